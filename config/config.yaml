@@ -1,0 +1,92 @@
+# The default recipe. config/README.md explains every key.
+samples: null
+tile_labels: null
+
+seed: 0
+device: auto
+mixed_precision: true
+supervision: labels
+check_share: 0.1
+checkpoint_seconds: 60
+
+tiling:
+  scale: auto
+  root_width: auto
+  dark_share: auto
+  tile_height: 384
+  tile_width: 384
+  classifier_tiles: 600
+  unet_tiles: 1000
+
+classifier:
+  encoder: resnet18.a1_in1k
+  weights: pretrained
+  levels: 3
+  width: 16
+  crop: 96
+  batch_size: 8
+  bag_pairs: 1
+  trusted_share: 0.5
+  loss: {drawn: 1.0, pooled: 0.03, averaged: 0.03}
+  unit: steps
+  rounds: [200, 200, 200]
+  optimizer: adamw
+  learning_rate: 0.002
+  momentum: 0.9
+  schedule: one_cycle
+  averaging: 0.0
+
+features:
+  level: decoder
+  candidates: 3
+  score_levels: 32
+
+bags:
+  per_level: 1
+
+milcam:
+  start: classifier
+  standardize: true
+  epochs: 10
+  batch_size: 256
+  learning_rate: 0.05
+  momentum: 0.9
+  least_threshold: 0.5
+
+pseudo_labels:
+  least_threshold: 0.5
+  least_evidence: 15.0
+
+unet:
+  start: classifier
+  crop: 96
+  batch_size: 6
+  drawn_crops: 6
+  root_weight: 1.0
+  dice_weight: 1.0
+  threshold: 0.5
+  least_evidence: 15.0
+  unit: steps
+  rounds: [200, 200]
+  mask_length: 1500
+  optimizer: adamw
+  learning_rate: 0.001
+  momentum: 0.9
+  schedule: one_cycle
+  averaging: 0.98
+
+crf:
+  iterations: 2
+  certainty: null
+  smooth_distance: 3.0
+  smooth_weight: 1.0
+  colour_distance: 10.0
+  colour_difference: 13.0
+  colour_weight: 2.0
+  band: 4
+  least_evidence: 15.0
+
+evaluation:
+  fpr: 0.03
+
+sweep: {}

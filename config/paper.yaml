@@ -1,0 +1,83 @@
+# MIL-CAM as published (Yu et al. 2020). It needs a GPU. docs/methods.md lists the choices that the paper leaves open.
+# Config files merge deeply, so every addition of the default recipe is switched off here by name.
+mixed_precision: false
+
+tiling:
+  scale: 1.0
+  root_width: 4.0  # unused, but a number skips the survey
+  dark_share: 0.0  # likewise
+  tile_height: 720
+  tile_width: 510
+  classifier_tiles: 500
+  unet_tiles: 1500
+
+classifier:
+  encoder: paper
+  weights: none
+  levels: 5
+  width: 64
+  crop: null
+  batch_size: 1
+  bag_pairs: 0
+  trusted_share: 1.0
+  loss: {drawn: 0.0, pooled: 0.0, averaged: 1.0}
+  unit: epochs
+  rounds: [30]
+  optimizer: sgd
+  learning_rate: 0.0001
+  momentum: 0.8
+  schedule: constant
+  averaging: 0.0
+
+features:
+  level: 1
+  candidates: 3
+  score_levels: 0
+
+bags:
+  per_level: 1
+
+milcam:
+  start: bag_labels
+  standardize: false
+  epochs: 20
+  batch_size: 1
+  learning_rate: 0.001
+  momentum: 0.5
+  least_threshold: 0.0
+
+pseudo_labels:
+  least_threshold: 0.0
+  least_evidence: 0.0
+
+unet:
+  start: fresh
+  crop: null
+  batch_size: 1
+  drawn_crops: 0
+  root_weight: 50.0
+  dice_weight: 0.0
+  threshold: 0.9
+  least_evidence: 0.0
+  unit: epochs
+  rounds: [10, 1, 1, 1, 1, 1]
+  mask_length: 15
+  optimizer: adam
+  learning_rate: 0.0001
+  momentum: 0.9
+  schedule: constant
+  averaging: 0.0
+
+crf:
+  iterations: 2
+  certainty: 0.7
+  smooth_distance: 3.0
+  smooth_weight: 3.0
+  colour_distance: 80.0
+  colour_difference: 13.0
+  colour_weight: 10.0
+  band: null
+  least_evidence: 0.0
+
+evaluation:
+  fpr: 0.03

@@ -1,0 +1,21 @@
+# Rules that run no network.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - cxx-compiler  # builds pydensecrf2
+  - pip:
+      - charset-normalizer==3.5.3
+      - huggingface-hub==2.9.0
+      - jinja2==3.1.6
+      - matplotlib==3.11.2
+      - numpy==2.4.6
+      - opencv-python-headless==5.1.0.95
+      - openpyxl==3.1.5
+      - pillow==13.0.0
+      - pydensecrf2==1.1
+      - pyyaml==6.0.5
+      - scikit-image==0.26.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - tqdm==4.70.2

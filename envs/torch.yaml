@@ -1,0 +1,17 @@
+# Rules that run a network. On Linux, PyPI's torch is the CUDA build, and it also runs on a CPU.
+channels: [conda-forge]
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - charset-normalizer==3.5.3
+      - numpy==2.4.6
+      - opencv-python-headless==5.1.0.95
+      - openpyxl==3.1.5
+      - pillow==13.0.0
+      - safetensors==0.8.0
+      - scipy==1.17.1
+      - timm==1.0.32
+      - torch==2.14.1
+      - torchvision==0.29.1
+      - tqdm==4.70.2

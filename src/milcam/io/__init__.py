@@ -1,0 +1,1 @@
+"""Images, and the packed files that stages pass to each other."""

@@ -1,0 +1,65 @@
+"""Writing results so that a half-written file never carries a finished one's name."""
+
+import csv
+import json
+import math
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
+
+
+@contextmanager
+def written(path: Path) -> Iterator[Path]:
+    """Yield a scratch name that becomes `path` once the block has finished."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".partial.{path.name}")
+    try:
+        yield partial
+        with partial.open("rb+") as stream:
+            os.fsync(stream.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with written(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_text(path, json.dumps(content, indent=1) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_table(path: Path, records: Iterable[Mapping[str, Any]], columns: Iterable[str] = ()) -> None:
+    """Write a TSV. `columns` come first, and make the header of a table with no rows."""
+    rows = list(records)
+    header = list(dict.fromkeys([*columns, *(column for row in rows for column in row)]))
+    with written(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
+        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+        writer.writerow(map(_cell, header))
+        writer.writerows([_cell(row.get(column)) for column in header] for row in rows)
+
+
+def read_table(path: Path) -> list[Record]:
+    """Read a TSV that milcam or Snakemake wrote."""
+    with path.open(encoding="utf-8", newline="") as stream:
+        return list(csv.DictReader(stream, delimiter="\t"))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{value:.6g}"
+    text = "" if value is None else str(value)
+    # A spreadsheet would run these as formulas.
+    is_formula = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not re.fullmatch(r"[+-][\d.,]*", text)
+    return f"'{text}" if is_formula else text

@@ -1,0 +1,69 @@
+"""Where networks run, and in what precision."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from milcam.errors import InputError
+from milcam.io.images import Pixels
+
+SLURM_GPU_VARIABLES = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE")
+
+
+@dataclass(frozen=True)
+class Device:
+    target: torch.device
+    precision: torch.dtype
+    threads: int
+
+    @property
+    def is_gpu(self) -> bool:
+        return self.target.type == "cuda"
+
+    def autocast(self) -> torch.autocast:
+        mixed = self.precision != torch.float32
+        return torch.autocast(self.target.type, self.precision if mixed else None, enabled=mixed)
+
+    def images(self, batch: Pixels) -> Tensor:
+        """N x H x W x 3 bytes become channels-last floats in 0-1. Bytes travel, being a quarter the size."""
+        return self.tensor(batch).permute(0, 3, 1, 2) / 255
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        host = torch.from_numpy(np.require(array, requirements="CW"))
+        return host.pin_memory().to(self.target, non_blocking=True) if self.is_gpu else host
+
+    def __str__(self) -> str:
+        name = torch.cuda.get_device_name(self.target) if self.is_gpu else f"CPU, {self.threads} threads"
+        return f"{name}, {str(self.precision).removeprefix('torch.')}"
+
+
+def choose_device(request: str = "auto", mixed_precision: bool = True, threads: int | None = None) -> Device:
+    if threads:
+        torch.set_num_threads(threads)
+    if request != "cpu" and _use_gpu(request):
+        torch.backends.cudnn.benchmark = True
+        target = torch.device("cuda")
+        half = torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float16
+    else:
+        # Emulated bfloat16 is far slower than float32.
+        target, half = torch.device("cpu"), torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return Device(target, half if mixed_precision else torch.float32, torch.get_num_threads())
+
+
+def _use_gpu(request: str) -> bool:
+    allotted = any(os.environ.get(variable) for variable in SLURM_GPU_VARIABLES)
+    expected = allotted or request == "cuda"
+    if not expected and not torch.cuda.is_available():
+        return False
+    try:
+        torch.ones(1, device="cuda").add(1).item()
+    except (RuntimeError, AssertionError) as error:
+        who = "Slurm gave this job a GPU" if allotted else "device is 'cuda'" if expected else "There is a GPU"
+        raise InputError(
+            f"{who}, but PyTorch {torch.__version__} cannot use it: {str(error).splitlines()[0]}\n"
+            "Install a PyTorch build that fits the driver (envs/torch.yaml), or run with --config device=cpu."
+        ) from None
+    return True

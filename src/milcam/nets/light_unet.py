@@ -1,0 +1,74 @@
+"""The default network's parts: the first levels of a timm encoder, and a narrow decoder."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from milcam.errors import InputError
+
+
+class TimmEncoder(nn.Module):
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, name: str, levels: int) -> None:
+        import timm  # takes seconds, and the paper's recipe never needs it
+
+        super().__init__()
+        # A name with a source prefix would make timm download or read a file.
+        if ":" in name or not timm.is_model(name):
+            raise InputError(f"classifier.encoder: timm has no model '{name}'. Name one, such as resnet18.a1_in1k.")
+        self.name = name
+        self.body: Any = timm.create_model(name, features_only=True, out_indices=tuple(range(levels)))
+        self.channels: list[int] = self.body.feature_info.channels()
+        self.strides: list[int] = self.body.feature_info.reduction()
+        self.register_buffer("mean", torch.tensor(self.body.pretrained_cfg["mean"]).view(1, 3, 1, 1))
+        self.register_buffer("deviation", torch.tensor(self.body.pretrained_cfg["std"]).view(1, 3, 1, 1))
+
+    def load_pretrained(self, weights: Path) -> None:
+        import timm
+
+        try:
+            # Through the whole model, which refuses a file made for another; cut models take any file in silence.
+            timm.create_model(self.name, pretrained=True, pretrained_cfg_overlay={"file": str(weights)})
+            self.body = timm.create_model(
+                self.name,
+                pretrained=True,
+                pretrained_cfg_overlay={"file": str(weights)},
+                features_only=True,
+                out_indices=tuple(range(len(self.channels))),
+            )
+        except Exception as error:  # each file format fails in its own way
+            reason = str(error).splitlines()[0]
+            raise InputError(f"{weights}: not weights for {self.name} ({reason}). Check classifier.weights.") from None
+
+    def forward(self, images: Tensor) -> list[Tensor]:
+        return list(self.body((images - self.mean) / self.deviation))
+
+
+class LightDecoder(nn.Module):
+    """Adds narrowed skip connections instead of joining them, which keeps the fine levels cheap."""
+
+    def __init__(self, channels: Sequence[int], width: int) -> None:
+        super().__init__()
+        self.channels = width
+        widths = [width * 2**level for level in range(len(channels) - 1)]
+        deeper = [*widths[1:], channels[-1]]
+        self.from_below = nn.ModuleList(nn.Conv2d(*pair, 1) for pair in zip(deeper, widths, strict=True))
+        self.from_skip = nn.ModuleList(nn.Conv2d(*pair, 1) for pair in zip(channels[:-1], widths, strict=True))
+        self.blocks = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(size, size, 3, padding=1, bias=False), nn.BatchNorm2d(size), nn.ReLU(inplace=True))
+            for size in widths
+        )
+
+    def forward(self, maps: Sequence[Tensor]) -> Tensor:
+        merged = maps[-1]
+        for level in reversed(range(len(self.blocks))):
+            skip = self.from_skip[level](maps[level])
+            enlarged = functional.interpolate(self.from_below[level](merged), scale_factor=2)
+            merged = self.blocks[level](skip + enlarged[..., : skip.shape[2], : skip.shape[3]])
+        return merged

@@ -1,0 +1,106 @@
+"""One network class for both recipes, and its weights on disk."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import load_file, save
+from torch import Tensor, nn
+from torch.nn import functional
+
+from milcam.io.files import written
+from milcam.nets.light_unet import LightDecoder, TimmEncoder
+from milcam.nets.paper_unet import PaperDecoder, PaperEncoder
+
+PAPER_ENCODER = "paper"
+RARE_ROOT_LOGIT = -3.0
+
+
+@dataclass(frozen=True)
+class Architecture:
+    encoder: str  # "paper", or a timm model's name
+    levels: int
+    width: int  # channels at the decoder's finest level
+    decoder: bool = True
+
+
+class Network(nn.Module):
+    """Scores each pixel as root against soil, and, through the paper's average-pooled head, a whole tile."""
+
+    def __init__(self, architecture: Architecture) -> None:
+        super().__init__()
+        self.architecture = architecture
+        is_paper = architecture.encoder == PAPER_ENCODER
+        self.encoder = (
+            PaperEncoder(architecture.width, architecture.levels)
+            if is_paper
+            else TimmEncoder(architecture.encoder, architecture.levels)
+        )
+        channels = self.encoder.channels
+        self.bag_head = nn.Linear(channels[-1], 2)
+        if architecture.decoder:
+            self.decoder = PaperDecoder(channels) if is_paper else LightDecoder(channels, architecture.width)
+            self.pixel_head = nn.Conv2d(self.decoder.channels, 2, 1)
+            if not is_paper:
+                self.pixel_head.bias = nn.Parameter(torch.tensor([0.0, RARE_ROOT_LOGIT]))
+
+    @property
+    def stride(self) -> int:
+        return self.encoder.strides[-1]
+
+    def forward(self, images: Tensor) -> Tensor:
+        """Root log-odds, N x H x W."""
+        return self.pixel_logits(self.encoder(images), images)
+
+    def pixel_logits(self, maps: list[Tensor], images: Tensor) -> Tensor:
+        return self.logits_from(self.decoder(maps), images)
+
+    def logits_from(self, decoded: Tensor, images: Tensor) -> Tensor:
+        return enlarged(root_log_odds(self.pixel_head(decoded)), images)
+
+    def bag_logits(self, maps: list[Tensor]) -> Tensor:
+        """Soil and root logits, N x 2."""
+        logits: Tensor = self.bag_head(maps[-1].mean(dim=(2, 3))).float()
+        return logits
+
+    def features(self, images: Tensor, level: int | str) -> Tensor:
+        """The maps of an encoder level, counted from 1, or the decoder's last ones."""
+        maps = self.encoder(images)
+        features: Tensor = maps[level - 1] if isinstance(level, int) else self.decoder(maps)
+        return features
+
+
+def new_network(settings: Mapping[str, Any], weights: Path | None, seed: int, decoder: bool = True) -> Network:
+    torch.manual_seed(seed)
+    network = Network(Architecture(settings["encoder"], settings["levels"], settings["width"], decoder))
+    if weights and isinstance(network.encoder, TimmEncoder):
+        network.encoder.load_pretrained(weights)
+    return network
+
+
+def root_log_odds(logits: Tensor) -> Tensor:
+    """A two-class softmax is the sigmoid of this difference."""
+    return logits[:, 1].float() - logits[:, 0].float()
+
+
+def enlarged(scores: Tensor, images: Tensor) -> Tensor:
+    if scores.shape[-2:] == images.shape[-2:]:
+        return scores
+    return functional.interpolate(scores[:, None], size=images.shape[-2:], mode="bilinear")[:, 0]
+
+
+def save_network(network: Network, path: Path) -> None:
+    tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in network.state_dict().items()}
+    with written(path) as partial:
+        partial.write_bytes(save(tensors, metadata={"architecture": json.dumps(asdict(network.architecture))}))
+
+
+def load_network(path: Path) -> Network:
+    with safe_open(path, "pt") as stored:
+        network = Network(Architecture(**json.loads(stored.metadata()["architecture"])))
+    network.load_state_dict(load_file(path))
+    return network.eval()

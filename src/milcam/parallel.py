@@ -1,0 +1,29 @@
+"""Threads that work ahead of their consumer by a bounded amount, and progress that suits a log file."""
+
+import sys
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def threaded(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
+    """Like `map`, in order, with at most `threads` + 1 results held at a time."""
+    with ThreadPoolExecutor(threads) as pool:
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+def progress(items: Iterable[Item], title: str, total: int, done: int = 0) -> Iterator[Item]:
+    pause = 0.5 if sys.stderr.isatty() else 20
+    yield from tqdm(items, title, total, initial=done, mininterval=pause, maxinterval=pause, delay=3)

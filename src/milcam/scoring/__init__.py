@@ -1,0 +1,1 @@
+"""Scores against traced masks and held-out labels."""

@@ -1,0 +1,151 @@
+"""Stage 9: score each method's masks against the traced ones, pooled and per image."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, fields
+from functools import cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from milcam.io.archives import Archives
+from milcam.io.files import Record
+from milcam.io.images import Mask, Scores, decode_png, image_shape, read_mask, resize
+from milcam.io.maps import decode_map
+from milcam.parallel import progress, threaded
+from milcam.scoring import scores
+from milcam.scoring.scores import Counts, Histogram
+from milcam.study.samples import Sample
+from milcam.study.study import Study
+
+SPLIT_ORDER = ("test", "val", "check", "train")
+CENTRE_LINE_COLUMNS = ("line_near_truth", "line_claimed", "line_near_claim", "line_present")
+
+
+class Method(NamedTuple):
+    """A way from a stored map to a mask.
+
+    `fpr` cuts where the validation masks, or else held-out soil, reach the chosen false positive rate.
+    `test_fpr` reads that point from the test curve. `delivered` is the finished mask, and needs no map.
+    """
+
+    name: str
+    source: str
+    cut: Literal["fpr", "test_fpr", "delivered"] | Callable[[Scores], Mask]
+
+
+@dataclass
+class Results:
+    """One variant's stored maps and delivered masks."""
+
+    maps: Archives
+    masks: Archives
+
+    def scores(self, source: str, sample: Sample) -> Scores:
+        return resize(decode_map(self.maps[f"{source}/{sample.name}"]), image_shape(sample.path))
+
+    def mask(self, sample: Sample) -> Mask:
+        return decode_png(self.masks[sample.name]) > 0
+
+
+@dataclass
+class Evaluation:
+    images: list[Record]  # one for each method and image with a mask
+    thresholds: dict[str, float]  # by method
+    threshold_basis: str
+    curves: dict[str, list[list[int]]]  # the test images' histogram, by source
+
+
+def argmax(logits: Scores) -> Mask:
+    return logits > 0
+
+
+def evaluate(study: Study, results: Results, methods: Sequence[Method], fpr: float, threads: int) -> Evaluation:
+    sources = sorted({method.source for method in methods if method.cut in ("fpr", "test_fpr")})
+    masked = [sample for sample in study.samples if sample.mask]
+    test, val = ([sample for sample in masked if sample.split == split] for split in ("test", "val"))
+    curves = {source: _masked_histogram(results, source, test, threads) for source in sources}
+    fitting = {
+        source: _masked_histogram(results, source, val, threads) if val else _soil_histogram(study, results, source)
+        for source in sources
+    }
+    thresholds = {}
+    for method in methods:
+        if method.cut in ("fpr", "test_fpr"):
+            counted = (fitting if method.cut == "fpr" else curves)[method.source]
+            if counted[0].any():
+                thresholds[method.name] = scores.threshold_of(scores.cut_at_fpr(counted, fpr))
+    usable = [method for method in methods if method.name in thresholds or method.cut not in ("fpr", "test_fpr")]
+
+    def score_image(sample: Sample) -> list[Record]:
+        truth = _truth(sample)
+        stored = cache(lambda source: results.scores(source, sample))
+        records = []
+        for method in usable:
+            mask = cut(method, thresholds, stored, lambda: results.mask(sample))
+            line = dict(zip(CENTRE_LINE_COLUMNS, scores.centre_line_counts(mask, truth).tolist(), strict=True))
+            names = {"method": method.name, "image": sample.image, "split": sample.split}
+            records.append(names | asdict(Counts.of(mask, truth)) | line)
+        return records
+
+    scored = progress(threaded(score_image, masked, threads), "Scoring masks", len(masked))
+    basis = "the validation masks" if val else "held-out soil"
+    images = [record for records in scored for record in records]
+    return Evaluation(images, thresholds, basis, {source: counted.tolist() for source, counted in curves.items()})
+
+
+def cut(
+    method: Method, thresholds: dict[str, float], stored: Callable[[str], Scores], delivered: Callable[[], Mask]
+) -> Mask:
+    if callable(method.cut):
+        return method.cut(stored(method.source))
+    return delivered() if method.cut == "delivered" else stored(method.source) > thresholds[method.name]
+
+
+def counts_of(record: Record) -> Counts:
+    return Counts(*(record[field.name] for field in fields(Counts)))
+
+
+def pooled(records: Sequence[Record]) -> Record:
+    """The scores of all these images' pixels together."""
+    line = np.sum([[record[column] for column in CENTRE_LINE_COLUMNS] for record in records], axis=0)
+    return sum(map(counts_of, records), Counts()).metrics() | {"centre_line_f1": scores.centre_line_f1(line)}
+
+
+def summary(images: Iterable[Record]) -> list[Record]:
+    """One row for each split and method, the least seen split first."""
+    groups = defaultdict(list)
+    for record in sorted(images, key=lambda record: SPLIT_ORDER.index(record["split"])):
+        groups[record["split"], record["method"]].append(record)
+    rows = []
+    for (split, method), records in groups.items():
+        root_free = [counts for counts in map(counts_of, records) if not counts.hits + counts.misses]
+        rows.append(
+            {"method": method, "split": split, "images": len(records)}
+            | pooled(records)
+            | {
+                "mean_image_f1": float(np.mean([counts_of(record).metrics()["f1"] for record in records])),
+                "root_free_fpr": sum(root_free, Counts()).metrics()["fpr"] if root_free else None,
+            }
+        )
+    return rows
+
+
+def _truth(sample: Sample) -> Mask:
+    assert sample.mask
+    return read_mask(sample.mask, image_shape(sample.path))
+
+
+def _masked_histogram(results: Results, source: str, samples: Sequence[Sample], threads: int) -> Histogram:
+    parts = threaded(lambda sample: scores.histogram(results.scores(source, sample), _truth(sample)), samples, threads)
+    return sum(parts, np.zeros((2, scores.BINS), np.int64))
+
+
+def _soil_histogram(study: Study, results: Results, source: str) -> Histogram:
+    counted = np.zeros((2, scores.BINS), np.int64)
+    for sample in study.check_samples():
+        if soil := [region for region in study.regions[sample.name] if not region.is_root]:
+            logits = results.scores(source, sample)
+            for part in (logits[region.slices] for region in soil):
+                counted += scores.histogram(part, np.zeros(part.shape, bool))
+    return counted

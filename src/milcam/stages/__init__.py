@@ -1,0 +1,1 @@
+"""The stages from labelled images to masks."""

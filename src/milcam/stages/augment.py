@@ -1,0 +1,32 @@
+"""Changes to batches of crops, on the training device, that leave their labels true."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from milcam.stages.drawing import normal, uniform
+
+
+def relight(crops: Tensor) -> Tensor:
+    return (crops * (normal(0.15, crops) + normal(0.03, crops, 3)).exp()).clamp(0, 1)
+
+
+def vary_soil(soil: Tensor) -> Tensor:
+    """Zoom, overlay and roughen, so that a few soil images cannot be learned by heart."""
+    zoom = torch.where(uniform(0, 1, soil) < 0.5, uniform(0.65, 1, soil), 1.0)[:, 0]
+    grid = functional.affine_grid(torch.eye(2, 3, device=soil.device) * zoom, list(soil.shape), align_corners=False)
+    mean, texture = _mean_and_texture(functional.grid_sample(soil, grid, align_corners=False))
+    overlay = uniform(0, 0.8, soil) * (uniform(0, 1, soil) < 0.4) * texture.roll(1, dims=0)
+    return (mean + (texture + overlay) * uniform(-0.3, 0.55, soil).exp()).clamp(0, 1)
+
+
+def blend_into_soil(crops: Tensor, soil: Tensor) -> Tensor:
+    """Fade real roots into other soil, so that the clear ones teach the faint ones."""
+    kept = 1 - uniform(0, 0.55, crops) * (uniform(0, 1, crops) < 0.6)
+    mean, texture = _mean_and_texture(crops)
+    return (mean + kept * texture + 0.8 * (1 - kept**2).sqrt() * _mean_and_texture(soil)[1]).clamp(0, 1)
+
+
+def _mean_and_texture(crops: Tensor) -> tuple[Tensor, Tensor]:
+    mean = crops.mean(dim=(2, 3), keepdim=True)
+    return mean, crops - mean

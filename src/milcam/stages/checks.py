@@ -1,0 +1,40 @@
+"""Before any training: open every file, and list all that is wrong."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from milcam.errors import InputError, refuse
+from milcam.io.files import Record, read_json
+from milcam.io.images import read_image, read_mask
+from milcam.parallel import progress, threaded
+from milcam.study.samples import Sample
+from milcam.study.study import Study
+
+
+def find_problems(study: Study, samples: Sequence[Sample], threads: int) -> list[str]:
+    def problems_of(sample: Sample) -> list[str]:
+        try:
+            height, width = read_image(sample.path).shape[:2]
+            if sample.mask:
+                read_mask(sample.mask, (height, width))
+        except InputError as error:
+            return [f"{sample.place}: {error}"]
+        return [
+            f"{region.place}: the tile reaches outside its image, which is {width}x{height}. Correct its position."
+            for region in study.regions[sample.name]
+            if (box := region.box) and (box.x + box.width > width or box.y + box.height > height)
+        ]
+
+    checked = progress(threaded(problems_of, samples, threads), "Checking images", len(samples))
+    return [problem for problems in checked for problem in problems]
+
+
+def refuse_known_problems(problems: Path) -> None:
+    refuse(read_json(problems))
+
+
+def split_records(study: Study) -> list[Record]:
+    return [
+        {"image": sample.image, "split": sample.split, "result": f"masks/{sample.name}.png"} | dict(sample.details)
+        for sample in study.samples
+    ]

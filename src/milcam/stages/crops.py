@@ -1,0 +1,95 @@
+"""Where training looks: crops of tiles, at random or around the places that the network finds most root-like."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from scipy.special import expit
+
+from milcam.io.images import Pixels, Scores
+from milcam.io.packs import Pack, Tile, Tiles, as_bags
+from milcam.nets.device import Device
+from milcam.nets.inference import score_images
+from milcam.nets.network import Network
+from milcam.parallel import threaded
+
+SEARCHED_PIXELS = 15_000_000  # of each label, before each round
+FALSE_ALARM_SHARE = 0.5
+
+
+class Spot(NamedTuple):
+    tile: Tile
+    row: int
+    column: int
+    score: float = 0.0
+
+
+def crop(packs: Sequence[Pack], spot: Spot, size: int, rng: Generator) -> list[Pixels]:
+    """The same randomly turned square, near the spot, from each pack. A small tile is mirrored to fill it."""
+    tile = spot.tile
+    corner = np.array([spot.row, spot.column]) - size // 2 + rng.integers(-size // 3, size // 3 + 1, 2)
+    top, left = corner.clip(0, [max(0, tile.height - size), max(0, tile.width - size)])
+    turns, flip = int(rng.integers(4)), 1 - 2 * int(rng.integers(2))
+    squares = []
+    for pack in packs:
+        square = pack.read(tile, int(top), size)[:, left : left + size]
+        if square.shape[:2] != (size, size):
+            square = np.pad(square, ((0, size - square.shape[0]), (0, size - square.shape[1]), (0, 0)), "symmetric")
+        squares.append(np.rot90(square, turns)[::flip])
+    return squares
+
+
+def anywhere(tile: Tile, rng: Generator) -> Spot:
+    return Spot(tile, int(rng.integers(tile.height)), int(rng.integers(tile.width)))
+
+
+def score_tiles(network: Network, tiles: Tiles, chosen: Sequence[Tile], device: Device) -> Iterator[Scores]:
+    return score_images(network, threaded(tiles.pixels.read, chosen, 1), device)
+
+
+def strongest_spots(
+    network: Network, tiles: Tiles, among: Sequence[Tile], device: Device, rng: Generator
+) -> list[Spot]:
+    """The most root-like spot of each bag, for a random share of the bags that is bounded in size."""
+    bags = as_bags(among)
+    likeness = np.array([bag[0].likeness for bag in bags])
+    chosen, pixels = [], 0
+    for position in rng.choice(len(bags), len(bags), replace=False, p=likeness / likeness.sum()):
+        if pixels < SEARCHED_PIXELS:
+            chosen += bags[position]
+            pixels += sum(tile.width * tile.height for tile in bags[position])
+    best: dict[int, Spot] = {}
+    for tile, scores in zip(chosen, score_tiles(network, tiles, chosen, device), strict=True):
+        _, score, _, (column, row) = cv2.minMaxLoc(cv2.blur(scores, (5, 5)))
+        if tile.bag not in best or score > best[tile.bag].score:
+            best[tile.bag] = Spot(tile, row, column, score)
+    return list(best.values())
+
+
+class SoilCrops:
+    """Soil like that around the roots, and half the time a place where the network last raised a false alarm."""
+
+    def __init__(self, tiles: Tiles, among: Sequence[Tile], size: int) -> None:
+        self._tiles, self._size = tiles, size
+        self._soil = [tile for tile in among if not tile.is_root]
+        self._chances = _normalised([tile.likeness for tile in self._soil])
+        self._alarms: list[Spot] = []
+
+    def find_false_alarms(self, network: Network, device: Device, rng: Generator) -> None:
+        self._alarms = strongest_spots(network, self._tiles, self._soil, device, rng)
+        self._alarm_chances = _normalised([expit(spot.score) + 0.02 for spot in self._alarms])
+
+    def take(self, count: int, rng: Generator) -> Pixels:
+        spots = [
+            self._alarms[rng.choice(len(self._alarms), p=self._alarm_chances)]
+            if self._alarms and rng.random() < FALSE_ALARM_SHARE
+            else anywhere(self._soil[rng.choice(len(self._soil), p=self._chances)], rng)
+            for _ in range(count)
+        ]
+        return np.stack([crop([self._tiles.pixels], spot, self._size, rng)[0] for spot in spots])
+
+
+def _normalised(weights: Sequence[float]) -> np.ndarray:
+    return np.array(weights) / np.sum(weights)

@@ -1,0 +1,79 @@
+"""Stage 3: the classifier's features, for a few random pixels of each level in each bag. No full map is stored."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.random import Generator, default_rng
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional
+
+from milcam.errors import InputError
+from milcam.io.packs import Tile, Tiles, as_bags
+from milcam.nets.device import Device
+from milcam.nets.inference import on_device
+from milcam.nets.network import Network
+from milcam.parallel import progress
+from milcam.stages.bags import GREEN_LEVELS, Instances, first_per_level
+
+
+def extract_features(
+    network: Network, tiles: Tiles, settings: Mapping[str, Any], seed: int, device: Device, path: Path
+) -> None:
+    level = settings["level"]
+    if not (network.architecture.decoder if level == "decoder" else level <= network.architecture.levels):
+        raise InputError(
+            f"features.level: the classifier has no level '{level}'. Give one from 1 to classifier.levels."
+        )
+    on_device(network.eval(), device)
+    bags = as_bags(tiles.for_classifier)
+    parts = [
+        _bag_candidates(network, tiles, bag, settings, device, default_rng([seed, bag[0].bag]))
+        for bag in progress(bags, "Extracting features", len(bags))
+    ]
+    Instances.joined(parts).save(path)
+
+
+def features_at(maps: Tensor, pixels: NDArray[np.intp], shape: tuple[int, int]) -> Tensor:
+    """What bilinear enlargement of C x h x w maps to `shape` would give at these flat pixel indices."""
+    rows, columns = np.unravel_index(pixels, shape)
+    places = np.stack([(columns + 0.5) / shape[1], (rows + 0.5) / shape[0]], axis=1) * 2 - 1
+    grid = torch.from_numpy(places).to(maps.device, torch.float32)[None, None]
+    return functional.grid_sample(maps[None].float(), grid, padding_mode="border", align_corners=False)[0, :, 0].T
+
+
+@torch.no_grad()
+def _bag_candidates(
+    network: Network, tiles: Tiles, bag: Sequence[Tile], settings: Mapping[str, Any], device: Device, rng: Generator
+) -> Instances:
+    """Keep the pixels with the smallest random keys, which is a uniform draw over the whole bag, tile by tile."""
+    parts, all_keys, count = [], [], settings["candidates"]
+    for tile in bag:
+        pixels = tiles.pixels.read(tile)
+        with device.autocast():
+            images = device.images(pixels[None])
+            maps = network.encoder(images)
+            decoded = network.decoder(maps) if network.architecture.decoder else None
+            features = maps[settings["level"] - 1] if settings["level"] != "decoder" else decoded
+            scores = None if decoded is None else network.logits_from(decoded, images).cpu().numpy().ravel()
+        keys = rng.random(tile.height * tile.width)
+        order = np.argsort(keys)
+        levels = [pixels[..., 1].ravel()]
+        if settings["score_levels"] and scores is not None:
+            levels.append(GREEN_LEVELS + _score_level(scores, settings["score_levels"]))
+        for level in levels:
+            chosen = order[first_per_level(level[order], count)]
+            vectors = features_at(features[0], chosen, (tile.height, tile.width)).cpu().numpy()  # type: ignore[index]
+            prior = np.full(len(chosen), np.nan, np.float32) if scores is None else scores[chosen]
+            labels = np.full(len(chosen), tile.bag), np.full(len(chosen), tile.is_root)
+            parts.append(Instances(vectors, *labels, level[chosen].astype(np.int16), prior))
+            all_keys.append(keys[chosen])
+    by_key = Instances.joined(parts).take(np.argsort(np.concatenate(all_keys)))
+    return by_key.take(first_per_level(by_key.level, count))
+
+
+def _score_level(scores: NDArray[np.float32], levels: int) -> NDArray[np.int16]:
+    return np.asarray((scores.clip(-8, 7.99) + 8) * (levels / 16), np.int16)

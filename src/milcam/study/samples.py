@@ -1,0 +1,97 @@
+"""The samples sheet: one row an image."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from milcam.errors import refuse
+from milcam.study.dates import read_dates
+from milcam.study.sheets import Row, parse_rows, read_sheet
+
+LABELS = dict.fromkeys(("root", "roots", "yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
+    ("soil", "no root", "no roots", "no", "n", "false", "0", "0.0"), False
+)
+SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
+OWN_COLUMNS = {"image", "label", "split", "mask"}
+
+
+@dataclass(frozen=True)
+class Sample:
+    image: str  # as the sheet gives it
+    path: Path
+    place: str  # the sheet and row, for messages
+    name: str = ""  # names its mask; unique among the samples
+    is_root: bool | None = None
+    split: str = ""
+    mask: Path | None = None
+    details: tuple[tuple[str, str], ...] = ()  # the further columns, passed through to the tables
+
+    def detail(self, column: str) -> str:
+        return dict(self.details).get(column, "")
+
+
+def read_label(row: Row) -> bool | None:
+    return row.choice("label", LABELS, "Write root or soil, or leave it empty.")
+
+
+def read_samples(sheet: Path, required: Sequence[str] = ("image", "label")) -> list[Sample]:
+    rows = read_sheet(sheet, required)
+    if any("date" in row.cells for row in rows):
+        rows = [replace(row, cells=row.cells | {"date": day}) for row, day in zip(rows, read_dates(rows), strict=True)]
+    samples = parse_rows(rows, _parse_sample)
+    _refuse_repeats(samples)
+    return with_unique_names(samples)
+
+
+def with_unique_names(samples: Sequence[Sample]) -> list[Sample]:
+    """Name each image by its stem, and add folders, then the extension, only where two would collide."""
+    options = [_name_options(PurePosixPath(sample.image)) for sample in samples]
+    chosen = [0] * len(samples)
+    while True:
+        names = [option[index] for option, index in zip(options, chosen, strict=True)]
+        uses = Counter(name.casefold() for name in names)
+        clashing = [index for index, name in enumerate(names) if uses[name.casefold()] > 1]
+        if not clashing:
+            return [replace(sample, name=name) for sample, name in zip(samples, names, strict=True)]
+        for index in clashing:
+            chosen[index] += 1
+            if chosen[index] == len(options[index]):
+                options[index].append(f"{options[index][-1]}__{index + 1}")
+
+
+def _name_options(image: PurePosixPath) -> list[str]:
+    folders = [part for part in image.parent.parts if part not in ("/", "..")]
+    stems = ["__".join([*folders[len(folders) - count :], image.stem]) for count in range(len(folders) + 1)]
+    return [*stems, stems[-1] + image.suffix]
+
+
+def _parse_sample(row: Row) -> Sample:
+    if (path := row.existing_path("image")) is None:
+        raise row.error("the image cell is empty. Name an image, or delete the row.")
+    details = {column: cell for column, cell in row.cells.items() if column not in OWN_COLUMNS}
+    if (mm_per_px := row.number("mm_per_px")) is not None:
+        if mm_per_px <= 0:
+            raise row.error("mm_per_px must be above 0. Leave it empty if the scale is unknown.")
+        details["mm_per_px"] = repr(mm_per_px)
+    return Sample(
+        image=row.relative_path("image"),
+        path=path,
+        place=row.place,
+        is_root=read_label(row),
+        split=row.choice("split", SPLITS, "Write train, val or test.") or "",
+        mask=row.existing_path("mask"),
+        details=tuple(details.items()),
+    )
+
+
+def _refuse_repeats(samples: Sequence[Sample]) -> None:
+    first: dict[str, Sample] = {}
+    refuse(
+        [
+            f"{sample.place}: '{sample.image}' is listed twice (also {earlier.place}). Keep one row."
+            for sample in samples
+            if (earlier := first.setdefault(os.path.abspath(sample.path), sample)) is not sample
+        ]
+    )

@@ -1,0 +1,144 @@
+"""The one reader of users' tables, as spreadsheets and people save them."""
+
+import csv
+import io
+import math
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+import charset_normalizer
+
+from milcam.errors import InputError, refuse
+
+T = TypeVar("T")
+Lines = list[tuple[int, list[str]]]
+
+SEPARATORS = "\t,;|"
+BLANKS = {"na", "n/a", "#n/a", "nan", "null", "-"}
+
+
+@dataclass(frozen=True)
+class Row:
+    sheet: Path
+    line: int
+    cells: dict[str, str]
+
+    @property
+    def place(self) -> str:
+        return f"{self.sheet}, row {self.line}"
+
+    def error(self, message: str) -> InputError:
+        return InputError(f"{self.place}: {message}")
+
+    def text(self, column: str) -> str:
+        cell = self.cells.get(column, "")
+        return "" if cell.lower() in BLANKS else cell
+
+    def number(self, column: str) -> float | None:
+        if not (cell := self.text(column)):
+            return None
+        try:
+            value = float(cell.replace(",", "."))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"{column} is '{cell}'. Write a plain number.")
+        return value
+
+    def whole_number(self, column: str) -> int:
+        # Where a count is expected, 1,020 and 1.020 can only be a thousand and twenty.
+        if re.fullmatch(r"[1-9]\d{0,2}([ ,.'\u00a0\u202f]\d{3})+", cell := self.text(column)):
+            return int(re.sub(r"\D", "", cell))
+        value = self.number(column)
+        if value is None or not value.is_integer():
+            raise self.error(f"{column} is '{cell}'. Write a whole number.")
+        return int(value)
+
+    def choice(self, column: str, meanings: dict[str, T], remedy: str) -> T | None:
+        if not (cell := self.text(column)):
+            return None
+        if cell.lower() not in meanings:
+            raise self.error(f"unknown {column} '{cell}'. {remedy}")
+        return meanings[cell.lower()]
+
+    def relative_path(self, column: str) -> str:
+        return self.text(column).replace("\\", "/").removeprefix("./")
+
+    def existing_path(self, column: str) -> Path | None:
+        if not (cell := self.relative_path(column)):
+            return None
+        path = self.sheet.parent / cell
+        if not path.exists():
+            raise self.error(f"{column} '{cell}' does not exist. Paths are relative to the sheet's folder.")
+        return path
+
+
+def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:
+    """Read the rows under the first line that names the required columns."""
+    if not path.is_file():
+        raise InputError(f"{path}: no such sheet. Relative paths start at the study folder, {Path.cwd()}.")
+    for lines in _workbook_pages(path) if path.suffix.lower() == ".xlsx" else _separated_readings(path):
+        for position, (_, cells) in enumerate(lines[:50]):
+            if set(required) <= set(header := [column_key(cell) for cell in cells]):
+                return _rows(path, header, lines[position + 1 :])
+    raise InputError(f"{path}: no header found. Add a row that names the columns {', '.join(required)}.")
+
+
+def parse_rows(rows: Sequence[Row], parse: Callable[[Row], T]) -> list[T]:
+    """Parse every row, and refuse all the bad ones together."""
+    parsed, problems = [], []
+    for row in rows:
+        try:
+            parsed.append(parse(row))
+        except InputError as error:
+            problems.append(str(error))
+    refuse(problems)
+    return parsed
+
+
+def column_key(heading: str) -> str:
+    return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+def _rows(path: Path, header: list[str], lines: Lines) -> list[Row]:
+    if repeated := sorted({name for name in header if name and header.count(name) > 1}):
+        raise InputError(f"{path}: the column '{repeated[0]}' stands twice. Rename or remove one.")
+    rows = []
+    for line, raw in lines:
+        cells = [cell.strip() for cell in raw]
+        if not any(cells) or [column_key(cell) for cell in cells] == header:
+            continue
+        row = Row(path, line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+        if any(cells[len(header) :]):
+            raise row.error("more cells than the header has columns. Quote any cell that holds the separator.")
+        rows.append(row)
+    if not rows:
+        raise InputError(f"{path}: no rows under the header. Add some.")
+    return rows
+
+
+def _separated_readings(path: Path) -> Iterator[Lines]:
+    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    for separator in SEPARATORS:
+        text = io.StringIO(str(decoded or ""), newline="")
+        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
+        try:
+            yield [(reader.line_num, cells) for cells in reader]
+        except csv.Error as error:
+            raise InputError(f"{path}, row {reader.line_num}: {error}. Save it as CSV, TSV or .xlsx.") from None
+
+
+def _workbook_pages(path: Path) -> Iterator[Lines]:
+    try:
+        import openpyxl
+
+        pages = openpyxl.load_workbook(path, data_only=True).worksheets
+    except (ImportError, zipfile.BadZipFile, KeyError) as error:
+        raise InputError(f"{path}: cannot open the workbook ({error}). Save it as CSV.") from None
+    for page in pages:
+        rows = enumerate(page.iter_rows(values_only=True), start=1)
+        yield [(line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in rows]

@@ -1,0 +1,77 @@
+"""Memory and time to ask a scheduler for, estimated from file sizes and settings without opening an image."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from milcam.study.samples import Sample
+
+PIXELS_PER_BYTE = {".jpg": 8.0, ".jpeg": 8.0, ".webp": 12.0}
+MOST_MEGAPIXELS = 400
+LONGEST_MINUTES = 24 * 60  # most clusters refuse more, and a retry resumes from its checkpoint
+TORCH_MB, GPU_RUNTIME_MB = 1500, 2500
+CPU_GFLOPS, GPU_GFLOPS = 50, 2000  # low, so that old hardware finishes too
+LIGHT_GFLOP_PER_MEGAPIXEL, PAPER_GFLOP_PER_MEGAPIXEL = 45, 1500
+
+
+class Need(NamedTuple):
+    memory_mb: float
+    minutes: float
+
+    def mem_mb(self, attempt: int) -> int:
+        return math.ceil(self.memory_mb * 2 ** (attempt - 1))
+
+    def runtime(self, attempt: int) -> int:
+        return min(LONGEST_MINUTES, math.ceil((10 + self.minutes) * 2 ** (attempt - 1)))
+
+
+def for_images(samples: Sequence[Sample], bytes_per_pixel: float, seconds_per_megapixel: float) -> Need:
+    """A job that holds a few images at a time."""
+    sizes = [
+        min(MOST_MEGAPIXELS, sample.path.stat().st_size / 1e6 * PIXELS_PER_BYTE.get(sample.path.suffix.lower(), 1.0))
+        for sample in samples
+    ]
+    return Need(800 + bytes_per_pixel * max(sizes, default=0), seconds_per_megapixel * sum(sizes) / 60)
+
+
+def for_inference(samples: Sequence[Sample], config: Mapping[str, Any], passes: int = 1) -> Need:
+    images = for_images(samples, 40, passes * (0.1 + _seconds_per_megapixel(config)))
+    return Need(images.memory_mb + _network_mb(config, megapixels=0.2), images.minutes)
+
+
+def largest_pack(config: Mapping[str, Any]) -> float:
+    """In megabytes."""
+    tiling = config["tiling"]
+    count = 2 * max(tiling["classifier_tiles"], tiling["unet_tiles"])
+    return float(count * tiling["tile_height"] * tiling["tile_width"] * 3 / 1e6)
+
+
+def for_tiles(megabytes: float, config: Mapping[str, Any]) -> Need:
+    """One pass of a network over a pack of this size."""
+    return Need(megabytes / 2 + _network_mb(config, 0.2), megabytes / 3 * (0.3 + _seconds_per_megapixel(config)) / 60)
+
+
+def for_training(megabytes: float, config: Mapping[str, Any], stage: str) -> Need:
+    settings, pack = config[stage], megabytes / 3
+    side = settings["crop"]
+    item = (side**2 if side else config["tiling"]["tile_height"] * config["tiling"]["tile_width"]) / 1e6
+    batch = item * (settings["batch_size"] + settings.get("drawn_crops", 0))
+    length = settings["mask_length"] if config["supervision"] == "masks" else sum(settings["rounds"])
+    trained = length * (pack if settings["unit"] == "epochs" else batch)
+    seconds = (3 * trained + len(settings["rounds"]) * pack) * _seconds_per_megapixel(config) + 0.1 * length
+    return Need(_network_mb(config, batch), seconds / 60)
+
+
+def _is_paper(config: Mapping[str, Any]) -> bool:
+    return bool(config["classifier"]["encoder"] == "paper")
+
+
+def _seconds_per_megapixel(config: Mapping[str, Any]) -> float:
+    relative_width: float = config["classifier"]["width"] / 64
+    gflop = PAPER_GFLOP_PER_MEGAPIXEL * relative_width**2 if _is_paper(config) else LIGHT_GFLOP_PER_MEGAPIXEL
+    return gflop / (CPU_GFLOPS if config["device"] == "cpu" else GPU_GFLOPS)
+
+
+def _network_mb(config: Mapping[str, Any], megapixels: float) -> float:
+    mb_per_megapixel: float = 200 * config["classifier"]["width"] if _is_paper(config) else 1500
+    return TORCH_MB + GPU_RUNTIME_MB * (config["device"] != "cpu") + mb_per_megapixel * megapixels

@@ -1,0 +1,4 @@
+# The default recipe, as small as it can be and still learn the generated example. No download.
+classifier: {weights: none, crop: 64, rounds: [60, 20], learning_rate: 0.005}
+milcam: {epochs: 5}
+unet: {crop: 64, rounds: [10, 10], mask_length: 60}

@@ -1,0 +1,28 @@
+rule sample_bags:
+    """Draw one pixel per level from each bag."""
+    input:
+        candidates=upstream("features", "candidates.npz"),
+    output:
+        bags="results/stages/bags/{variant}/bags.npz",
+    params:
+        settings=settings("bags"),
+        seed=settings("seed"),
+        code=sources("sample_bags"),
+    log:
+        "results/logs/sample_bags/{variant}.log",
+    benchmark:
+        "results/benchmarks/sample_bags/{variant}.tsv"
+    threads: 1
+    resources:
+        mem_mb=memory(small_job),
+        runtime=minutes(small_job),
+    conda:
+        "../../envs/core.yaml"
+    script:
+        "../scripts/sample_bags.py"
+
+
+rule bags:
+    input:
+        stage_file(MAIN, "bags", "bags.npz"),
+    localrule: True

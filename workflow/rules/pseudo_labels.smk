@@ -1,0 +1,33 @@
+rule make_pseudo_labels:
+    """Cut each root bag's attention map at Otsu's threshold."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
+        classifier=upstream("classifier", "network.safetensors"),
+        model=upstream("milcam", "linear.json"),
+    output:
+        labels="results/stages/pseudo_labels/{variant}/labels.bin",
+    params:
+        settings=settings("pseudo_labels"),
+        level=lambda wildcards: config_of(wildcards)["features"]["level"],
+        mixed_precision=settings("mixed_precision"),
+        code=sources("make_pseudo_labels"),
+    log:
+        "results/logs/make_pseudo_labels/{variant}.log",
+    benchmark:
+        "results/benchmarks/make_pseudo_labels/{variant}.tsv"
+    threads: 4
+    resources:
+        mem_mb=memory(tile_job),
+        runtime=minutes(tile_job),
+        gpu=1,
+    conda:
+        "../../envs/torch.yaml"
+    script:
+        "../scripts/make_pseudo_labels.py"
+
+
+rule pseudo_labels:
+    input:
+        stage_file(MAIN, "pseudo_labels", "labels.bin"),
+    localrule: True

@@ -1,0 +1,122 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The keys of config/config.yaml, which config/README.md explains.
+
+$defs:
+  count: &count {type: integer, minimum: 1}
+  count_or_zero: &count_or_zero {type: integer, minimum: 0}
+  positive: &positive {type: number, exclusiveMinimum: 0}
+  weight: &weight {type: number, minimum: 0}
+  share: &share {type: number, minimum: 0, maximum: 1}
+  inertia: &inertia {type: number, minimum: 0, exclusiveMaximum: 1}
+  chance: &chance {type: number, exclusiveMinimum: 0, exclusiveMaximum: 1}
+  path: &path {type: [string, "null"]}
+  section: &section {type: object, additionalProperties: false}
+  training: &training
+    crop: {type: [integer, "null"], minimum: 32}
+    batch_size: *count
+    unit: {enum: [steps, epochs]}
+    rounds: {type: array, minItems: 1, items: *count}
+    optimizer: {enum: [adamw, adam, sgd]}
+    learning_rate: *positive
+    momentum: *inertia
+    schedule: {enum: [one_cycle, constant]}
+    averaging: *inertia
+
+<<: *section
+properties:
+  samples: *path
+  tile_labels: *path
+  seed: *count_or_zero
+  device: {enum: [auto, cuda, cpu]}
+  mixed_precision: {type: boolean}
+  supervision: {enum: [labels, masks]}
+  check_share: {type: number, minimum: 0, maximum: 0.4}
+  checkpoint_seconds: *weight
+
+  tiling:
+    <<: *section
+    properties:
+      scale: {type: [number, string], pattern: ^auto$, minimum: 0.05, maximum: 2}
+      root_width: {type: [number, string], pattern: ^auto$, minimum: 1}
+      dark_share: {type: [number, string], pattern: ^auto$, minimum: 0, maximum: 1}
+      tile_height: {type: integer, minimum: 32}
+      tile_width: {type: integer, minimum: 32}
+      classifier_tiles: *count
+      unet_tiles: *count
+
+  classifier:
+    <<: *section
+    properties:
+      <<: *training
+      encoder: {type: string, pattern: "^[A-Za-z0-9_.-]+$"}
+      weights: *path
+      levels: {type: integer, minimum: 2, maximum: 5}
+      width: *count
+      bag_pairs: *count_or_zero
+      trusted_share: *share
+      loss:
+        <<: *section
+        properties: {drawn: *weight, pooled: *weight, averaged: *weight}
+
+  features:
+    <<: *section
+    properties:
+      level: {type: [integer, string], pattern: ^decoder$, minimum: 1, maximum: 5}
+      candidates: *count
+      score_levels: {type: integer, minimum: 0, maximum: 256}
+
+  bags:
+    <<: *section
+    properties:
+      per_level: *count
+
+  milcam:
+    <<: *section
+    properties:
+      start: {enum: [classifier, bag_labels]}
+      standardize: {type: boolean}
+      epochs: *count
+      batch_size: *count
+      learning_rate: *positive
+      momentum: *inertia
+      least_threshold: *inertia
+
+  pseudo_labels:
+    <<: *section
+    properties:
+      least_threshold: *inertia
+      least_evidence: *weight
+
+  unet:
+    <<: *section
+    properties:
+      <<: *training
+      start: {enum: [classifier, fresh]}
+      drawn_crops: *count_or_zero
+      root_weight: *positive
+      dice_weight: *weight
+      threshold: *chance
+      least_evidence: *weight
+      mask_length: *count
+
+  crf:
+    <<: *section
+    properties:
+      iterations: *count_or_zero
+      certainty: {type: [number, "null"], exclusiveMinimum: 0.5, exclusiveMaximum: 1}
+      smooth_distance: *positive
+      smooth_weight: *weight
+      colour_distance: *positive
+      colour_difference: *positive
+      colour_weight: *weight
+      band: {type: [integer, "null"], minimum: 0}
+      least_evidence: *weight
+
+  evaluation:
+    <<: *section
+    properties:
+      fpr: *chance
+
+  sweep:
+    description: Each combination of its lists is checked against this schema in turn.
+    type: object

@@ -1,0 +1,24 @@
+from functools import partial
+
+from torch_wiring import device_of
+from wiring import job
+
+from milcam.io.packs import Site
+from milcam.nets.inference import score_images
+from milcam.nets.network import load_network
+from milcam.stages.checks import refuse_known_problems
+from milcam.stages.milcam import LinearModel
+from milcam.stages.pseudo_labels import attention_maps
+from milcam.stages.segment import classifier_maps, write_maps
+from milcam.study.study import into_shards, load_study
+
+with job(snakemake) as (inputs, outputs, params):
+    refuse_known_problems(inputs.problems)
+    device = device_of(snakemake)
+    scorers = {"unet": partial(score_images, load_network(inputs.unet), device=device)}
+    if inputs.classifier:
+        classifier, model = load_network(inputs.classifier), LinearModel.load(inputs.model)
+        scorers["classifier"] = partial(classifier_maps, classifier, device=device)
+        scorers["milcam"] = partial(attention_maps, classifier, model, params.level, device=device)
+    samples = into_shards(load_study(snakemake.config).scored_samples())[int(snakemake.wildcards.shard)]
+    write_maps(scorers, samples, Site.load(inputs.index).scale, snakemake.threads, outputs.maps)

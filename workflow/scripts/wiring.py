@@ -1,0 +1,33 @@
+"""What every script does around its library call: a log, a plain message for bad input, and Path objects."""
+
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from milcam.errors import InputError
+from milcam.logs import copy_stderr_to
+
+
+def _paths(files: Any) -> SimpleNamespace:
+    def convert(value: Any) -> Any:
+        return Path(value) if isinstance(value, str) else list(map(Path, value))
+
+    return SimpleNamespace(**{name: convert(value) for name, value in files.items()})
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]]:
+    """Yield the inputs, the outputs and the params."""
+    copy_stderr_to(Path(snakemake.log[0]))
+    snakemake.threads = min(snakemake.threads, os.cpu_count() or 1)
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # our own threads take one image each
+    try:
+        yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
+    except InputError as error:
+        logging.getLogger("milcam").error("milcam: %s", error)
+        sys.exit(1)

@@ -1,0 +1,17 @@
+from wiring import job
+
+from milcam.io.archives import open_archives
+from milcam.io.files import read_json, write_json
+from milcam.io.packs import Site
+from milcam.report.costs import stage_costs
+from milcam.report.training import run_record, write_report
+from milcam.scoring.evaluation import Results
+from milcam.study.study import load_study
+
+with job(snakemake) as (inputs, outputs, params):
+    study, evaluation, site = load_study(snakemake.config), read_json(inputs.evaluation), Site.load(inputs.index)
+    trainings = {path.parent.parent.name: read_json(path) for path in inputs.trainings}
+    costs = stage_costs(params.benchmarks)
+    with open_archives(inputs.maps) as maps, open_archives(inputs.masks) as masks:
+        write_report(study, Results(maps, masks), evaluation, site, trainings, costs, params.config, outputs.page)
+    write_json(outputs.record, run_record(params.config, trainings))
