@@ -47,14 +47,15 @@ bags:
 milcam:
   start: classifier
   standardize: true
-  epochs: 10
+  epochs: 3
   batch_size: 256
   learning_rate: 0.05
   momentum: 0.9
-  least_threshold: 0.5
+  root_weight: 2.0
+  least_threshold: 0.3
 
 pseudo_labels:
-  least_threshold: 0.5
+  least_threshold: 0.3
   least_evidence: 15.0
 
 unet:
@@ -77,16 +78,26 @@ unet:
 
 crf:
   iterations: 2
+  threshold: 0.35
   certainty: null
   smooth_distance: 3.0
-  smooth_weight: 1.0
+  smooth_weight: 0.5
   colour_distance: 10.0
   colour_difference: 13.0
-  colour_weight: 2.0
-  band: 4
-  least_evidence: 15.0
+  colour_weight: 1.0
+  band: 3
+  least_evidence: 35.0
 
 evaluation:
   fpr: 0.03
+
+compare:
+  seeds: 3
+  attention: [cam, grad_cam, grad_cam_pp, smoothgrad, smooth_grad_cam_pp, score_cam]
+  attention_level: 2
+  noisy_copies: 4
+  noise: 0.02
+  baselines: [mi_ace, mi_svm, mi_forests]
+  superpixel_size: 10
 
 sweep: {}

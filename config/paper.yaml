@@ -44,6 +44,7 @@ milcam:
   batch_size: 1
   learning_rate: 0.001
   momentum: 0.5
+  root_weight: 1.0
   least_threshold: 0.0
 
 pseudo_labels:
@@ -70,6 +71,7 @@ unet:
 
 crf:
   iterations: 2
+  threshold: 0.5
   certainty: 0.7
   smooth_distance: 3.0
   smooth_weight: 3.0
@@ -81,3 +83,6 @@ crf:
 
 evaluation:
   fpr: 0.03
+
+compare:
+  attention_level: 1

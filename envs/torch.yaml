@@ -10,8 +10,10 @@ dependencies:
       - openpyxl==3.1.5
       - pillow==13.0.0
       - safetensors==0.8.0
+      - scikit-learn==1.9.1
       - scipy==1.17.1
       - timm==1.0.32
       - torch==2.14.1
+      - torchcam==0.5.0
       - torchvision==0.29.1
       - tqdm==4.70.2

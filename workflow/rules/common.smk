@@ -48,6 +48,7 @@ VARIANTS, SWEEP = load_variants()
 wildcard_constraints:
     variant=r"[A-Za-z0-9._-]+",
     shard=r"\d+",
+    method=r"\w+",
 
 
 @cache
@@ -58,7 +59,7 @@ def study():
 
 @cache
 def shards(kind):
-    return into_shards(study().samples if kind == "all" else study().scored_samples())
+    return into_shards(study().selection(kind))
 
 
 def shard(kind, wildcards):
@@ -246,6 +247,11 @@ STAGE_OF_RULE = {
     "refine_masks": "crf",
     "map_scores": "unet",
     "evaluate": "evaluation",
+    "map_attention": "unet",
+    "describe_bags": "unet",
+    "describe_images": "unet",
+    "map_baseline": "unet",
+    "evaluate_methods": "unet",
 }
 
 

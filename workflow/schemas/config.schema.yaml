@@ -79,6 +79,7 @@ properties:
       batch_size: *count
       learning_rate: *positive
       momentum: *inertia
+      root_weight: *positive
       least_threshold: *inertia
 
   pseudo_labels:
@@ -103,6 +104,7 @@ properties:
     <<: *section
     properties:
       iterations: *count_or_zero
+      threshold: *chance
       certainty: {type: [number, "null"], exclusiveMinimum: 0.5, exclusiveMaximum: 1}
       smooth_distance: *positive
       smooth_weight: *weight
@@ -116,6 +118,17 @@ properties:
     <<: *section
     properties:
       fpr: *chance
+
+  compare:
+    <<: *section
+    properties:
+      seeds: {type: integer, minimum: 1, maximum: 50}
+      attention: &method_keys {type: array, uniqueItems: true, items: {type: string}}
+      attention_level: {type: integer, minimum: 1, maximum: 5}
+      noisy_copies: *count
+      noise: *positive
+      baselines: *method_keys
+      superpixel_size: {type: integer, minimum: 3}
 
   sweep:
     description: Each combination of its lists is checked against this schema in turn.

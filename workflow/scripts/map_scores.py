@@ -10,7 +10,7 @@ from milcam.stages.checks import refuse_known_problems
 from milcam.stages.milcam import LinearModel
 from milcam.stages.pseudo_labels import attention_maps
 from milcam.stages.segment import classifier_maps, write_maps
-from milcam.study.study import into_shards, load_study
+from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     refuse_known_problems(inputs.problems)
@@ -20,5 +20,5 @@ with job(snakemake) as (inputs, outputs, params):
         classifier, model = load_network(inputs.classifier), LinearModel.load(inputs.model)
         scorers["classifier"] = partial(classifier_maps, classifier, device=device)
         scorers["milcam"] = partial(attention_maps, classifier, model, params.level, device=device)
-    samples = into_shards(load_study(snakemake.config).scored_samples())[int(snakemake.wildcards.shard)]
+    samples = load_study(snakemake.config).shard("scored", snakemake.wildcards.shard)
     write_maps(scorers, samples, Site.load(inputs.index).scale, snakemake.threads, outputs.maps)

@@ -18,13 +18,21 @@ class Archives:
     """Several shards' archives, read as one."""
 
     def __init__(self, shards: Sequence[ZipFile]) -> None:
-        self._holder = {member.removesuffix(".png"): shard for shard in shards for member in shard.namelist()}
+        self._members = {
+            member.removesuffix(".png"): (shard, member) for shard in shards for member in shard.namelist()
+        }
+
+    def adopt(self, other: "Archives", folder: str, as_folder: str) -> None:
+        """Serve another variant's `folder/` under a name of its own."""
+        for name in (name for name in other if name.startswith(f"{folder}/")):
+            self._members[as_folder + name.removeprefix(folder)] = other._members[name]
 
     def __getitem__(self, name: str) -> bytes:
-        return self._holder[name].read(f"{name}.png")
+        shard, member = self._members[name]
+        return shard.read(member)
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._holder)
+        return iter(self._members)
 
 
 @contextmanager

@@ -46,6 +46,11 @@ class TimmEncoder(nn.Module):
             reason = str(error).splitlines()[0]
             raise InputError(f"{weights}: not weights for {self.name} ({reason}). Check classifier.weights.") from None
 
+    def level_module(self, level: int) -> nn.Module:
+        name, modules = self.body.feature_info.module_name(level - 1), dict(self.body.named_modules())
+        module: nn.Module = modules[name if name in modules else name.replace(".", "_")]  # timm flattens some models
+        return module
+
     def forward(self, images: Tensor) -> list[Tensor]:
         return list(self.body((images - self.mean) / self.deviation))
 

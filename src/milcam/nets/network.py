@@ -67,6 +67,10 @@ class Network(nn.Module):
         logits: Tensor = self.bag_head(maps[-1].mean(dim=(2, 3))).float()
         return logits
 
+    def class_activation(self, images: Tensor) -> Tensor:
+        """CAM: the bag head applied before pooling, so that its mean is the tile's root log-odds."""
+        return root_log_odds(self.bag_head(self.encoder(images)[-1].movedim(1, 3)).movedim(3, 1))
+
     def features(self, images: Tensor, level: int | str) -> Tensor:
         """The maps of an encoder level, counted from 1, or the decoder's last ones."""
         maps = self.encoder(images)

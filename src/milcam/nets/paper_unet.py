@@ -15,6 +15,9 @@ class PaperEncoder(nn.Module):
         self.strides = [2**level for level in range(levels)]
         self.blocks = nn.ModuleList(_double_convolution(*pair) for pair in pairwise([3, *self.channels]))
 
+    def level_module(self, level: int) -> nn.Module:
+        return self.blocks[level - 1]
+
     def forward(self, images: Tensor) -> list[Tensor]:
         maps = [self.blocks[0](images)]
         for block in list(self.blocks)[1:]:

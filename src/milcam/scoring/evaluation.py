@@ -60,10 +60,11 @@ def argmax(logits: Scores) -> Mask:
     return logits > 0
 
 
-def evaluate(study: Study, results: Results, methods: Sequence[Method], fpr: float, threads: int) -> Evaluation:
+def evaluate(
+    study: Study, masked: Sequence[Sample], results: Results, methods: Sequence[Method], fpr: float, threads: int
+) -> Evaluation:
     sources = sorted({method.source for method in methods if method.cut in ("fpr", "test_fpr")})
-    masked = [sample for sample in study.samples if sample.mask]
-    test, val = ([sample for sample in masked if sample.split == split] for split in ("test", "val"))
+    test, val = study.masked("test"), study.masked("val")
     curves = {source: _masked_histogram(results, source, test, threads) for source in sources}
     fitting = {
         source: _masked_histogram(results, source, val, threads) if val else _soil_histogram(study, results, source)
@@ -81,7 +82,8 @@ def evaluate(study: Study, results: Results, methods: Sequence[Method], fpr: flo
         truth = _truth(sample)
         stored = cache(lambda source: results.scores(source, sample))
         records = []
-        for method in usable:
+        # No maps are kept for the train images, of which there may be very many.
+        for method in (method for method in usable if sample.split != "train" or method.cut == "delivered"):
             mask = cut(method, thresholds, stored, lambda: results.mask(sample))
             line = dict(zip(CENTRE_LINE_COLUMNS, scores.centre_line_counts(mask, truth).tolist(), strict=True))
             names = {"method": method.name, "image": sample.image, "split": sample.split}

@@ -33,7 +33,10 @@ def stage_methods(config: Mapping[str, Any], root_width: float) -> list[Method]:
 def evaluate_stages(
     study: Study, results: Results, config: Mapping[str, Any], root_width: float, threads: int
 ) -> Record:
-    evaluation = evaluate(study, results, stage_methods(config, root_width), config["evaluation"]["fpr"], threads)
+    masked = [sample for sample in study.samples if sample.mask]
+    evaluation = evaluate(
+        study, masked, results, stage_methods(config, root_width), config["evaluation"]["fpr"], threads
+    )
     delivered = judge_bags(study, study.judged_samples(), results.mask, np.any, threads)
     accuracy = bag_accuracy("crf", delivered)
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from pydensecrf.densecrf import DenseCRF
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from milcam.io.archives import open_archives, write_archive
 from milcam.io.images import Mask, Pixels, Scores, encode_png, read_image, resize
@@ -36,6 +36,7 @@ def write_masks(
 
 def refine(image: Pixels, logits: Scores, settings: Mapping[str, Any], root_width: float) -> Mask:
     """The delivered mask. `root_width` is in the image's own pixels."""
+    logits = logits - np.float32(logit(settings["threshold"]))
     mask = logits > 0
     if settings["iterations"]:
         for top in range(0, mask.shape[0], BLOCK):

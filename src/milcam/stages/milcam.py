@@ -46,7 +46,8 @@ def fit_milcam(instances: Instances, settings: Mapping[str, Any], rng: Generator
         _descend(parameters, velocity, inputs, labels, settings, rng)
         logits = inputs @ parameters
         fits.append(parameters.copy())
-        losses.append(float(np.logaddexp(0, np.where(labels, -logits, logits)).mean()))
+        surprise = np.logaddexp(0, np.where(labels, -logits, logits))
+        losses.append(float(np.average(surprise, weights=np.where(labels, settings["root_weight"], 1.0))))
         labels = relabel(expit(logits), bags, instances.in_root_bag, settings["least_threshold"])
 
     best = fits[int(np.argmin(losses))]
@@ -73,10 +74,11 @@ def _descend(
 ) -> None:
     """One epoch of SGD with momentum on Eq. 3, in place."""
     order, size = rng.permutation(len(inputs)), settings["batch_size"]
+    weights = np.where(labels, settings["root_weight"], 1.0)
     for start in range(0, len(order), size):
         rows = order[start : start + size]
         batch = inputs[rows]
         velocity *= settings["momentum"]
         # The two classes' weights move by equal and opposite steps, so their difference moves by twice as much.
-        velocity += (expit(batch @ parameters) - labels[rows]) @ batch * (2 / len(rows))
+        velocity += ((expit(batch @ parameters) - labels[rows]) * weights[rows]) @ batch * (2 / len(rows))
         parameters -= settings["learning_rate"] * velocity

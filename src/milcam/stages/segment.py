@@ -9,7 +9,7 @@ from milcam.io.images import Pixels, Scores, read_image, rescale
 from milcam.io.maps import PLAIN_SOIL, SCORE_LIMIT, encode_map
 from milcam.nets.device import Device
 from milcam.nets.inference import score_images
-from milcam.nets.network import Network, enlarged, root_log_odds
+from milcam.nets.network import Network, enlarged
 from milcam.parallel import progress, threaded
 from milcam.study.samples import Sample
 
@@ -30,17 +30,10 @@ def write_maps(
 
 
 def classifier_maps(network: Network, images: Iterable[Pixels], device: Device) -> Iterator[Scores]:
-    """Its pixel scores. The paper's classifier has none, and gives its class activation map, whose mean is its verdict."""
+    """Its pixel scores. The paper's classifier has none, and gives its class activation map."""
     if network.architecture.decoder:
         return score_images(network, images, device)
-    return score_images(
-        network,
-        images,
-        device,
-        lambda batch: enlarged(
-            root_log_odds(network.bag_head(network.encoder(batch)[-1].movedim(1, 3)).movedim(3, 1)), batch
-        ),
-    )
+    return score_images(network, images, device, lambda batch: enlarged(network.class_activation(batch), batch))
 
 
 def _encoded(

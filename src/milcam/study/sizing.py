@@ -34,9 +34,11 @@ def for_images(samples: Sequence[Sample], bytes_per_pixel: float, seconds_per_me
     return Need(800 + bytes_per_pixel * max(sizes, default=0), seconds_per_megapixel * sum(sizes) / 60)
 
 
-def for_inference(samples: Sequence[Sample], config: Mapping[str, Any], passes: int = 1) -> Need:
+def for_inference(
+    samples: Sequence[Sample], config: Mapping[str, Any], passes: int = 1, megapixels: float = 0.2
+) -> Need:
     images = for_images(samples, 40, passes * (0.1 + _seconds_per_megapixel(config)))
-    return Need(images.memory_mb + _network_mb(config, megapixels=0.2), images.minutes)
+    return Need(images.memory_mb + _network_mb(config, megapixels), images.minutes)
 
 
 def largest_pack(config: Mapping[str, Any]) -> float:

@@ -13,7 +13,11 @@ def code_digest(script: Path) -> str:
     """By content, so that moving or reinstalling the workflow reruns nothing."""
     modules = library_files(script)
     templates = sorted(TEMPLATES.iterdir()) if TEMPLATES.with_name("page.py") in modules else []
-    return hashlib.sha256(b"".join(path.read_bytes() for path in [*modules, *templates])).hexdigest()[:16]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in [script, *modules, *templates])).hexdigest()[:16]
+
+
+def module_digest(module: str) -> str:
+    return code_digest(PACKAGE.parent / f"{module.replace('.', '/')}.py")
 
 
 def library_files(script: Path) -> list[Path]:

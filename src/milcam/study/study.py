@@ -27,6 +27,21 @@ class Study:
     def in_split(self, *splits: str) -> list[Sample]:
         return [sample for sample in self.samples if sample.split in splits]
 
+    def masked(self, split: str) -> list[Sample]:
+        return [sample for sample in self.in_split(split) if sample.mask]
+
+    def selection(self, kind: str) -> list[Sample]:
+        """The images that a sharded rule works through."""
+        if kind == "all":
+            return self.samples
+        if kind == "scored":
+            return self.scored_samples()
+        # Thresholds are fitted on the validation masks, or else on held-out soil.
+        return self.masked("test") + ([] if kind == "test" else self.masked("val") or self.check_samples())
+
+    def shard(self, kind: str, number: str) -> list[Sample]:
+        return into_shards(self.selection(kind))[int(number)]
+
     def training_samples(self, supervision: str) -> list[Sample]:
         """In an order that does not depend on the sheet's."""
         usable = [
@@ -53,9 +68,9 @@ class Study:
         )[:PREVIEW_IMAGES]
 
     def scored_samples(self) -> list[Sample]:
-        """Every image that the evaluation looks at."""
+        """The images whose score maps are kept at every stage."""
         extra = {sample.name for sample in [*self.check_samples(), *self.previews()]}
-        return [sample for sample in self.samples if sample.mask or sample.name in extra]
+        return [sample for sample in self.samples if (sample.mask and sample.split != "train") or sample.name in extra]
 
     def digest(self, samples: Iterable[Sample], *aspects: str) -> str:
         """Changes when one of these images is replaced, or one of the named aspects of it changes."""

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: install demo test test-cluster lint
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+demo: $(INSTALLED)
+	test -f demo/samples.tsv || $(BIN)/python -m milcam.example demo
+	$(BIN)/snakemake --cores all --directory demo --configfile config/demo.yaml --quiet rules
+	@echo "The report is demo/results/report.html"
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+# Needs root on Debian or Ubuntu, and conda or micromamba.
+test-cluster: $(INSTALLED)
+	bash tests/cluster/install.sh
+	$(BIN)/pytest -m cluster
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint

@@ -1,0 +1,2 @@
+# Snakemake loads this on every run. After a kill, the same command carries on.
+rerun-incomplete: true

@@ -1,0 +1,1 @@
+"""The paper's evaluation: the methods it compares, and its two tables."""

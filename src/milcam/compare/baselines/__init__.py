@@ -1,0 +1,1 @@
+"""Multiple instance learners on superpixels. Each module has one function, `fit`."""

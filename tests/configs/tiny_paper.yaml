@@ -1,0 +1,4 @@
+# Goes on top of config/paper.yaml: its method, at a size that tests can afford.
+classifier: {width: 4, levels: 3, rounds: [1]}
+milcam: {epochs: 2}
+unet: {rounds: [1, 1], mask_length: 1}

@@ -1,0 +1,49 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+from support import TINY, config_with, run
+
+from milcam.example import write_example
+from milcam.io.packs import Tiles
+from milcam.nets.device import choose_device
+from milcam.stages.tiling import make_tiles
+from milcam.study.study import load_study
+
+settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def example(tmp_path_factory):
+    return write_example(tmp_path_factory.mktemp("example"), tubes=8, size=(160, 128)).parent
+
+
+@pytest.fixture
+def study(example, tmp_path):
+    """An untrained study, free to change."""
+    return shutil.copytree(example, tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def trained(example, tmp_path_factory):
+    folder = shutil.copytree(example, tmp_path_factory.mktemp("trained") / "study")
+    run(folder)
+    return folder
+
+
+@pytest.fixture
+def trained_copy(trained, tmp_path):
+    return shutil.copytree(trained, tmp_path / "study")
+
+
+@pytest.fixture(scope="session")
+def cpu():
+    return choose_device("cpu", mixed_precision=False)
+
+
+@pytest.fixture(scope="session")
+def tiles(example, tmp_path_factory):
+    config, folder = config_with(TINY, samples=str(example / "samples.tsv")), tmp_path_factory.mktemp("tiles")
+    make_tiles(load_study(config), config["tiling"], "labels", 0, 2, folder / "tiles.json", folder / "tiles.bin")
+    return Tiles(folder / "tiles.json", folder / "tiles.bin")

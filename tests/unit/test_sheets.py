@@ -1,0 +1,134 @@
+import datetime
+from collections import defaultdict
+from pathlib import Path
+
+import jsonschema
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import ROOT
+
+from milcam.errors import InputError
+from milcam.io.files import read_table, write_table
+from milcam.study.config import read_yaml
+from milcam.study.regions import Box, Region, labelled_regions
+from milcam.study.samples import Sample, read_samples, with_unique_names
+from milcam.study.splits import assign_splits
+
+CLEAN = "image\tlabel\tdate\tmm_per_px\nim/é 1.jpg\troot\t2024-06-30\t0.05\nim/b.jpg\tsoil\t2024-07-01\t0.05\n"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "im").mkdir()
+    for name in ("é 1.jpg", "b.jpg"):
+        (tmp_path / "im" / name).touch()
+    return tmp_path
+
+
+def meaning(sheet):
+    return [(sample.path, sample.is_root, sample.details) for sample in read_samples(sheet)]
+
+
+def saved(folder, text, encoding="utf-8", name="sheet.csv"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (CLEAN.replace("\t", ","), "utf-8-sig"),
+        (CLEAN.replace("\t", ";").replace("0.05", "0,05").replace("\n", "\r\n"), "cp1252"),
+        (CLEAN, "utf-16"),
+        ("Season 2024\n\n" + CLEAN.replace("\n", "\n\t\t\t\n"), "utf-8"),
+        (CLEAN.replace("label", " Label ").replace("root", "YES").replace("soil", "0").replace("im/", "im\\"), "utf-8"),
+        (CLEAN.replace("2024-06-30", "30/06/2024").replace("2024-07-01", "01/07/2024"), "utf-8"),
+        (CLEAN.replace("2024-06-30", "6/30/24").replace("2024-07-01", "1 July 2024"), "utf-8"),
+    ],
+)
+def test_a_sheet_as_people_save_it_means_the_same(folder, text, encoding):
+    expected = meaning(saved(folder, CLEAN))
+    assert [is_root for _, is_root, _ in expected] == [True, False]
+    assert meaning(saved(folder, text, encoding)) == expected
+
+
+def test_a_workbook_means_the_same(folder):
+    book = openpyxl.Workbook()
+    book.active.append(["My study"])
+    book.active.append(["Image", "Label", "Date", "mm per px"])
+    book.active.append(["im/é 1.jpg", True, datetime.date(2024, 6, 30), 0.05])
+    book.active.append(["im/b.jpg", 0, datetime.date(2024, 7, 1), 0.05])
+    book.save(folder / "sheet.xlsx")
+    assert meaning(folder / "sheet.xlsx") == meaning(saved(folder, CLEAN))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("2024-07-01", "01/07/2024"), "row 3: the date '01/07/2024' is ambiguous"),
+        (CLEAN + "./im/b.jpg\troot\n", "row 4: 'im/b.jpg' is listed twice"),
+        (CLEAN.replace("label", "class"), "names the columns image, label"),
+        (CLEAN.replace("\t", ",").replace("0.05", "0,05"), "row 2: more cells than the header"),
+    ],
+)
+def test_what_is_unclear_is_named(folder, text, message):
+    with pytest.raises(InputError, match=message):
+        read_samples(saved(folder, text))
+
+
+def test_a_label_belongs_to_exactly_its_region(folder):
+    samples = read_samples(saved(folder, CLEAN))
+
+    def regions(*labels):
+        rows = [
+            dict(image="im/é 1.jpg", x=10 * n, y=0, width=10, height=10, label=label) for n, label in enumerate(labels)
+        ]
+        write_table(folder / "tiles.tsv", rows)
+        jsonschema.validate(
+            read_table(folder / "tiles.tsv")[0], read_yaml(ROOT / "workflow/schemas/tile_labels.schema.yaml")
+        )
+        return [(region.box, region.is_root) for region in labelled_regions(samples, folder / "tiles.tsv")["é 1"]]
+
+    assert regions("soil", "root") == [(Box(0, 0, 10, 10), False), (Box(10, 0, 10, 10), True)]
+    assert regions("soil") == [(None, True), (Box(0, 0, 10, 10), False)]
+
+
+def test_the_example_sheet_fits_the_schema(example):
+    for row in read_table(example / "samples.tsv"):
+        jsonschema.validate(row, read_yaml(ROOT / "workflow/schemas/samples.schema.yaml"))
+
+
+@given(st.lists(st.from_regex(r"([aAb]/){0,2}(a|A|b|a__b|a\.jpg)\.(jpg|JPG|png)", fullmatch=True), unique=True))
+def test_masks_never_share_a_name(images):
+    named = with_unique_names([Sample(image, Path(image), "") for image in [*images, "x/only.one.jpg"]])
+    assert len({sample.name.lower() for sample in named}) == len(named)
+    assert named[-1].name == "only.one"
+
+
+@given(st.integers(1, 12), st.integers(2, 8), st.randoms(use_true_random=False))
+def test_splits_keep_groups_whole_and_leave_both_labels_to_train_on(tubes, windows, random):
+    samples = [
+        Sample(
+            name := f"{tube}-{window}-{visit}", Path(), "", name, details=(("tube", str(tube)), ("window", str(window)))
+        )
+        for tube in range(tubes)
+        for window in range(windows)
+        for visit in range(2)
+    ]
+    labels = [True, False] + [random.random() < 0.7 for _ in samples[2:]]
+    regions = {sample.name: [Region(None, label, "")] for sample, label in zip(samples, labels, strict=True)}
+    assigned = assign_splits(samples, regions, 0.1)
+    assert assign_splits(samples[::-1], regions, 0.1) == assigned[::-1]
+    assert {regions[sample.name][0].is_root for sample in assigned if sample.split == "train"} == {True, False}
+    splits = defaultdict(set)
+    for sample in assigned:
+        group = sample.detail("tube") if tubes >= 5 else sample.details if tubes * windows >= 5 else sample.name
+        splits[group].add(sample.split == "test")
+    assert all(len(found) == 1 for found in splits.values())
+
+
+def test_cells_stay_text_in_a_spreadsheet(tmp_path):
+    write_table(tmp_path / "table.tsv", [{"note": "=1+1", "depth": "-5", "change": -2.5}])
+    assert read_table(tmp_path / "table.tsv") == [{"note": "'=1+1", "depth": "-5", "change": "-2.5"}]

@@ -1,0 +1,80 @@
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+from support import config_with
+
+from milcam.example import DARK, PALE, photograph
+from milcam.io.images import read_image, rescale
+from milcam.io.packs import Tiles, as_bags
+from milcam.stages import survey
+from milcam.stages.drawing import draw_roots
+from milcam.stages.tiling import cut_into_tiles, make_tiles
+from milcam.study.regions import Box
+from milcam.study.study import load_study
+
+
+@given(st.integers(1, 300), st.integers(1, 300), st.integers(32, 100))
+def test_tiles_cover_a_region_exactly_once(width, height, most):
+    covered = np.zeros((height + 5, width + 3), int)
+    for box in cut_into_tiles(Box(3, 5, width, height), most, most):
+        assert max(box.width, box.height) <= most
+        covered[box.slices] += 1
+    assert (covered[5:, 3:] == 1).all()
+    assert covered.sum() == width * height
+
+
+def test_the_papers_scans_are_cut_three_by_five():
+    boxes = cut_into_tiles(Box(0, 0, 2550, 2160), 720, 510)
+    assert [(box.height, box.width) for box in boxes] == [(720, 510)] * 15
+
+
+def test_draws_are_balanced_and_a_root_image_stays_one_bag(example, tmp_path):
+    settings = dict(
+        scale=1, root_width=4, dark_share=0, tile_height=64, tile_width=80, classifier_tiles=8, unet_tiles=12
+    )
+    study = load_study(config_with(samples=str(example / "samples.tsv")))
+    make_tiles(study, settings, "labels", 0, 2, tmp_path / "index", tmp_path / "pixels")
+    tiles = Tiles(tmp_path / "index", tmp_path / "pixels")
+    assert (
+        sorted((bag[0].is_root, len(bag)) for bag in as_bags(tiles.for_classifier))
+        == [(False, 1)] * 8 + [(True, 4)] * 2
+    )
+    assert sum(tile.is_root for tile in tiles.for_unet) == 12
+    assert {tile.image for tile in tiles.all} <= {sample.image for sample in study.in_split("train")}
+    for tile in tiles.all:
+        expected = read_image(example / tile.image)[tile.y : tile.y + 64, tile.x : tile.x + 80]
+        assert np.array_equal(tiles.pixels.read(tile, top=10, rows=20), expected[10:30])
+
+
+@pytest.mark.parametrize(("zoom", "colour"), [(1, PALE), (3, PALE), (1, DARK)])
+def test_the_survey_finds_width_and_polarity(zoom, colour):
+    rng = np.random.default_rng(0)
+    root, soil = (
+        [
+            survey.line_strengths(rescale(np.asarray(photograph((128, 128), count, colour, rng)[0]), zoom))
+            for _ in range(10)
+        ]
+        for count in (1, 0)
+    )
+    look = survey.find_root_look(root, soil, np.ones(10))
+    assert 1 / 1.6 < look.width / (4.1 * zoom) < 1.6  # the example's roots are 4.1 px wide on average
+    assert (look.dark_share > 0.5) == (colour == DARK)
+
+
+def test_soil_unlike_the_ground_around_roots_gets_no_weight():
+    rng = np.random.default_rng(0)
+    soil = np.concatenate([rng.normal(100, 5, (20, 4)), rng.normal(10, 5, (80, 4))])
+    assert survey.soil_likeness(rng.normal(100, 5, (30, 4)), soil)[:20].sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("dark_share", "sign"), [(0, 1), (1, -1)])
+def test_drawn_roots_lie_where_their_masks_say(dark_share, sign):
+    torch.manual_seed(0)
+    crops, masks = draw_roots(torch.full((64, 3, 64, 64), 0.5), 5.0, dark_share)
+    change = (crops.mean(dim=1) - 0.5) * sign
+    far = torch.nn.functional.max_pool2d(masks, 15, 1, 7) < 0.01
+    assert 0.03 < masks.mean() < 0.2
+    assert change[masks > 0.9].mean() > 0.04
+    assert change[far].abs().mean() < 0.001

@@ -1,0 +1,147 @@
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from PIL import Image, ImageOps
+from support import ROOT, command, edit_sheet, job_counts, masks_of, planned, run
+
+from milcam.io.files import read_table, write_table
+from milcam.study.variants import STAGES
+
+REPORT = {"write_report"}
+EVALUATION = {"evaluate", "write_tables"} | REPORT
+MASKS = {"refine_masks", "deliver_masks"} | EVALUATION
+CRF = {"export_model"} | MASKS
+UNET = {"train_unet", "segment", "map_scores"} | CRF
+PSEUDO_LABELS = {"make_pseudo_labels"} | UNET
+MILCAM = {"fit_milcam"} | PSEUDO_LABELS
+BAGS = {"sample_bags"} | MILCAM
+FEATURES = {"extract_features"} | BAGS
+CLASSIFIER = {"train_classifier"} | FEATURES
+TILING = {"make_tiles"} | CLASSIFIER
+CHECKS = {"check_images", "gather_checks"}
+
+
+@pytest.mark.parametrize(
+    ("setting", "rules"),
+    [
+        ("crf={iterations: 2}", set()),  # the default, though it arrives as text
+        ("seed=1", TILING),
+        ("tiling={scale: 0.5}", TILING),
+        ("classifier={learning_rate: 1e-4}", CLASSIFIER),
+        ("features={candidates: 2}", FEATURES),
+        ("bags={per_level: 2}", BAGS),
+        ("milcam={standardize: false}", MILCAM),
+        ("pseudo_labels={least_evidence: 1}", PSEUDO_LABELS),
+        ("unet={rounds: [3, 4]}", UNET),
+        ("crf={iterations: 5}", CRF),
+        ("evaluation={fpr: 0.01}", EVALUATION),
+        ("device=auto", REPORT),
+    ],
+)
+def test_a_changed_parameter_reruns_its_stage_and_what_follows(trained, setting, rules):
+    assert planned(trained, config=[setting]) == rules
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_each_stage_is_a_target_that_stops_there(example, stage):
+    later = (
+        CLASSIFIER,
+        FEATURES,
+        BAGS,
+        MILCAM,
+        PSEUDO_LABELS,
+        UNET,
+        UNET - {"train_unet"},
+        EVALUATION | {"map_scores"},
+    )
+    after = dict(zip(STAGES, [*later, REPORT | {"deliver_masks", "export_model"}], strict=True))[stage]
+    assert planned(example, stage) == (CHECKS | TILING | {stage}) - after
+
+
+def row_in(study, split):
+    image = next(row["image"] for row in read_table(study / "results/tables/splits.tsv") if row["split"] == split)
+    return next(row for row in read_table(study / "samples.tsv") if row["image"] == image)
+
+
+def replace_with_older(path):
+    ImageOps.mirror(Image.open(path)).save(path)
+    os.utime(path, (1e9, 1e9))
+
+
+@pytest.mark.parametrize(
+    ("split", "column", "rules"),
+    [
+        ("train", "image", CHECKS | TILING),
+        ("test", "image", CHECKS | MASKS | {"segment", "map_scores"}),
+        ("test", "mask", CHECKS | EVALUATION),
+        ("train", "mask", CHECKS | EVALUATION),
+    ],
+)
+def test_a_replaced_file_reruns_what_depends_on_it(trained_copy, split, column, rules):
+    replace_with_older(trained_copy / row_in(trained_copy, split)[column])
+    assert planned(trained_copy) == rules
+
+
+def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_copy):
+    sheet, target = trained_copy / "samples.tsv", row_in(trained_copy, "train")
+    write_table(sheet, read_table(sheet)[::-1])
+    assert planned(trained_copy) == set()
+    opposite = {"root": "soil", "soil": "root"}[target["label"]]
+    edit_sheet(sheet, lambda row: row | {"label": opposite} if row == target else row)
+    assert planned(trained_copy) == CHECKS | TILING
+
+
+@pytest.mark.parametrize(
+    ("module", "rules"),
+    [
+        ("report/page.py", REPORT),
+        ("report/templates/base.html", REPORT),
+        ("scoring/scores.py", EVALUATION),
+        ("stages/crf.py", MASKS),
+        ("stages/drawing.py", CLASSIFIER),  # reached only through other modules
+    ],
+)
+def test_an_edited_module_reruns_the_rules_that_use_it(trained, tmp_path, module, rules):
+    for folder in ("src", "workflow", "config", "envs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    shutil.copy2(ROOT / "Snakefile", tmp_path)
+    with (tmp_path / "src/milcam" / module).open("a") as source:
+        source.write("\n# edited\n")
+    assert planned(trained, root=tmp_path) == rules
+
+
+def test_mending_a_broken_test_mask_retrains_nothing(trained_copy):
+    mask = trained_copy / row_in(trained_copy, "test")["mask"]
+    content = mask.read_bytes()
+    mask.write_bytes(b"broken")
+    assert mask.name in run(trained_copy, succeeds=False)
+    mask.write_bytes(content)
+    assert planned(trained_copy) == CHECKS | EVALUATION
+
+
+def test_a_sweep_shares_upstream_results(trained_copy):
+    output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [2, 5], threshold: [0.35, 0.95]}}"])
+    assert job_counts(output) == dict(refine_masks=3, evaluate=3, deliver_variant_masks=4, write_sweep=1, sweep=1)
+    rows = read_table(trained_copy / "results/sweep/tables/scores.tsv")
+    assert [row["crf.iterations"] for row in rows] == ["2", "2", "5", "5"]
+    assert float(rows[1]["test_recall"]) < float(rows[0]["test_recall"])
+    assert masks_of(trained_copy, "results/sweep/variants/main/masks") == masks_of(trained_copy)
+    assert "image/svg+xml" in (trained_copy / "results/sweep/report.html").read_text()
+
+
+def test_twenty_thousand_images_make_few_jobs_and_import_nothing_heavy(tmp_path):
+    rows = [
+        {"image": f"{n}.jpg", "label": ("root", "soil")[n % 2], "mask": "0.jpg", "tube": n // 50} for n in range(20_000)
+    ]
+    for row in rows:
+        (tmp_path / row["image"]).touch()
+    write_table(tmp_path / "samples.tsv", rows)
+    traced = [sys.executable, "-X", "importtime", *command(tmp_path, "--dry-run")[1:]]
+    done = subprocess.run(traced, capture_output=True, text=True, check=True)
+    assert 100 < sum(job_counts(done.stdout).values()) < 300
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "milcam.study.study" in imported
+    assert not imported & {"torch", "cv2", "PIL", "scipy", "matplotlib", "skimage"}

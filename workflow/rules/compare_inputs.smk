@@ -1,0 +1,53 @@
+"""Which variants and files `compare` needs."""
+
+from milcam.compare.methods import ATTENTION, BASELINES
+from milcam.study.sources import module_digest
+
+COMPARE = config["compare"]
+SEEDS = [VARIANTS.add({"seed": config["seed"] + offset}) for offset in range(COMPARE["seeds"])]
+MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed]["seed"], "supervision": "masks"}) for seed in SEEDS}
+
+
+@plainly
+def seed_evaluations(wildcards):
+    if config["supervision"] != "labels":
+        raise InputError("compare trains from labels, and from masks beside them. Leave supervision at 'labels'.")
+    if not study().masked("test"):
+        raise InputError(f"{config['samples']}: compare scores against traced masks. Give some test images a mask.")
+    for section, known in (("attention", ATTENTION), ("baselines", BASELINES)):
+        if unknown := set(COMPARE[section]) - set(known):
+            raise InputError(f"Config key compare.{section}: no method {min(unknown)}. Choose from {', '.join(known)}.")
+    return expand("results/stages/compare/{variant}/evaluation.json", variant=SEEDS)
+
+
+def compared_maps(wildcards):
+    own = every_shard("unet", "stage_maps-{shard}.zip", "scored")(wildcards)
+    pattern = "results/stages/compare/{variant}/{kind}/{method}-{shard}.zip"
+    for kind, images in (("attention", "test"), ("baselines", "compared")):
+        numbers = range(len(shards(images)))
+        own += expand(pattern, variant=variant_of(wildcards), kind=kind, method=COMPARE[kind], shard=numbers)
+    return own
+
+
+def mask_trained_maps(wildcards):
+    if not study().masked("train"):
+        return []
+    return every_shard("unet", "stage_maps-{shard}.zip", "scored")({"variant": MASK_TRAINED[variant_of(wildcards)]})
+
+
+def compare_settings(*keys):
+    return {key: COMPARE[key] for key in keys}
+
+
+def method_code(registry):
+    """A method's module is imported by name, so its script does not show it."""
+    return lambda wildcards: module_digest(registry[wildcards.method].function.partition(":")[0])
+
+
+def attention_job(wildcards):
+    passes = 150 if wildcards.method == "score_cam" else 3 * COMPARE["noisy_copies"]
+    return sizing.for_inference(shard("test", wildcards), config_of(wildcards), passes, megapixels=0.8)
+
+
+def superpixel_job(wildcards):
+    return sizing.for_images(shard("compared", wildcards), 500, 5.0)
