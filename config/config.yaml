@@ -1,6 +1,7 @@
 # The default recipe. config/README.md explains every key.
 samples: null
 tile_labels: null
+exclusions: null
 
 seed: 0
 device: auto
@@ -65,28 +66,29 @@ unet:
   drawn_crops: 6
   root_weight: 1.0
   dice_weight: 1.0
-  threshold: 0.5
-  least_evidence: 15.0
+  threshold: 0.7
+  least_evidence: 30.0
   unit: steps
-  rounds: [200, 200]
+  rounds: [300, 300, 300]
   mask_length: 1500
   optimizer: adamw
-  learning_rate: 0.001
+  learning_rate: 0.002
   momentum: 0.9
   schedule: one_cycle
   averaging: 0.98
 
 crf:
   iterations: 2
-  threshold: 0.35
+  threshold: 0.25
+  calibrate: false
   certainty: null
   smooth_distance: 3.0
-  smooth_weight: 0.5
+  smooth_weight: 0.75
   colour_distance: 10.0
   colour_difference: 13.0
-  colour_weight: 1.0
+  colour_weight: 1.5
   band: 3
-  least_evidence: 35.0
+  least_evidence: 50.0
 
 evaluation:
   fpr: 0.03
@@ -99,5 +101,19 @@ compare:
   noise: 0.02
   baselines: [mi_ace, mi_svm, mi_forests]
   superpixel_size: 10
+
+model: results/model
+images: null
+traced_lengths: null
+predict:
+  mm_per_px: null
+  mm_per_px_y: null
+  window_pitch_mm: null
+  tube_angle: 0.0
+  surface_window: 1
+  diameter_classes_px: [4.0, 8.0, 16.0]
+  diameter_classes_mm: [0.25, 0.5, 1.0, 2.0]
+  exports: []
+  review_images: 30
 
 sweep: {}

@@ -72,6 +72,7 @@ unet:
 crf:
   iterations: 2
   threshold: 0.5
+  calibrate: false
   certainty: 0.7
   smooth_distance: 3.0
   smooth_weight: 3.0

@@ -10,6 +10,7 @@ dependencies:
       - jinja2==3.1.6
       - matplotlib==3.11.2
       - numpy==2.4.6
+      - onnxruntime==1.32.0
       - opencv-python-headless==5.1.0.95
       - openpyxl==3.1.5
       - pillow==13.0.0

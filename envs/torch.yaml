@@ -3,13 +3,18 @@ channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip
+  - cxx-compiler  # builds pydensecrf2
   - pip:
       - charset-normalizer==3.5.3
       - numpy==2.4.6
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
       - opencv-python-headless==5.1.0.95
       - openpyxl==3.1.5
       - pillow==13.0.0
+      - pydensecrf2==1.1
       - safetensors==0.8.0
+      - scikit-image==0.26.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - timm==1.0.32

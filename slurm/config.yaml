@@ -18,6 +18,7 @@ set-resources:
   segment: *gpu_job
   map_scores: *gpu_job
   map_attention: *gpu_job
+  predict_images: *gpu_job
 
 executor: slurm
 jobs: 100

@@ -50,7 +50,7 @@ def photograph(
 
 def _soil(size: tuple[int, int], rng: Generator) -> Image.Image:
     layers = [gaussian_filter(rng.normal(size=size[::-1]), sigma) for sigma in (0.7, 2.5, 14)]
-    shade = 1 + sum(weight * layer / layer.std() for weight, layer in zip((0.07, 0.07, 0.1), layers, strict=True))
+    shade = 1 + np.tensordot((0.07, 0.07, 0.1), [layer / layer.std() for layer in layers], axes=1)
     soil = Image.fromarray((shade[..., None] * rng.normal((112, 88, 66), 6)).clip(0, 255).astype(np.uint8))
     pen = ImageDraw.Draw(soil)
     for _ in range(size[0] * size[1] // 2500):

@@ -26,7 +26,7 @@ THE_PAPER = {
     "unet": SCHEDULE
     | dict(start="fresh", drawn_crops=0, root_weight=50, dice_weight=0, threshold=0.9, least_evidence=0)
     | dict(rounds=[10, 1, 1, 1, 1, 1], mask_length=15, optimizer="adam", learning_rate=1e-4, momentum=0.9),
-    "crf": dict(iterations=2, threshold=0.5, certainty=0.7, smooth_distance=3, smooth_weight=3)
+    "crf": dict(iterations=2, threshold=0.5, calibrate=False, certainty=0.7, smooth_distance=3, smooth_weight=3)
     | dict(colour_distance=80, colour_difference=13, colour_weight=10, band=None, least_evidence=0),
     "evaluation": dict(fpr=0.03),
 }

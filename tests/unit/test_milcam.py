@@ -95,14 +95,14 @@ def test_an_epoch_equals_torchs_sgd_on_a_two_class_softmax():
 
 def test_the_epoch_with_the_least_loss_is_kept():
     bags, _ = planted(np.random.default_rng(0))
-    jumpy = SETTINGS["milcam"] | {"learning_rate": 20.0, "epochs": 8}
-    model, curve = fit_milcam(bags._replace(features=bags.features[:, 1:]), jumpy, np.random.default_rng(0))
-    best = min(curve, key=lambda point: point["loss"])["step"]
-    assert best < 8
-    stopped, _ = fit_milcam(
-        bags._replace(features=bags.features[:, 1:]), jumpy | {"epochs": best}, np.random.default_rng(0)
-    )
-    assert np.array_equal(stopped.weights, model.weights)
+    blind, jumpy = bags._replace(features=bags.features[:, 1:]), SETTINGS["milcam"] | {"learning_rate": 0.3}
+    best_epochs = []
+    for seed in range(5):
+        model, curve = fit_milcam(blind, jumpy | {"epochs": 4}, np.random.default_rng(seed))
+        best_epochs.append(min(curve, key=lambda point: point["loss"])["step"])
+        stopped, _ = fit_milcam(blind, jumpy | {"epochs": best_epochs[-1]}, np.random.default_rng(seed))
+        assert np.array_equal(stopped.weights, model.weights)
+    assert min(best_epochs) < 4
 
 
 def test_attention_is_equation_1(tiles, cpu):

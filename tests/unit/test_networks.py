@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from safetensors.torch import save_file
 
 from milcam.errors import InputError
-from milcam.nets.inference import score_images, spans
+from milcam.nets.inference import score_images
 from milcam.nets.network import Architecture, Network, load_network, new_network, save_network
 from milcam.nets.paper_unet import PaperEncoder
+from milcam.nets.windows import spans
 from milcam.stages.weights import fetch_weights
 
 LIGHT = dict(encoder="resnet18", levels=3, width=8)

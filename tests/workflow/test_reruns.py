@@ -14,7 +14,7 @@ REPORT = {"write_report"}
 EVALUATION = {"evaluate", "write_tables"} | REPORT
 MASKS = {"refine_masks", "deliver_masks"} | EVALUATION
 CRF = {"export_model"} | MASKS
-UNET = {"train_unet", "segment", "map_scores"} | CRF
+UNET = {"train_unet", "segment", "map_scores", "quantize"} | CRF
 PSEUDO_LABELS = {"make_pseudo_labels"} | UNET
 MILCAM = {"fit_milcam"} | PSEUDO_LABELS
 BAGS = {"sample_bags"} | MILCAM
@@ -22,6 +22,7 @@ FEATURES = {"extract_features"} | BAGS
 CLASSIFIER = {"train_classifier"} | FEATURES
 TILING = {"make_tiles"} | CLASSIFIER
 CHECKS = {"check_images", "gather_checks"}
+SPLITS = {"save_splits"}
 
 
 @pytest.mark.parametrize(
@@ -57,8 +58,8 @@ def test_each_stage_is_a_target_that_stops_there(example, stage):
         UNET - {"train_unet"},
         EVALUATION | {"map_scores"},
     )
-    after = dict(zip(STAGES, [*later, REPORT | {"deliver_masks", "export_model"}], strict=True))[stage]
-    assert planned(example, stage) == (CHECKS | TILING | {stage}) - after
+    after = dict(zip(STAGES, [*later, REPORT | {"deliver_masks", "export_model", "quantize"}], strict=True))[stage]
+    assert planned(example, stage) - SPLITS == (CHECKS | TILING | {stage}) - after
 
 
 def row_in(study, split):
@@ -74,10 +75,10 @@ def replace_with_older(path):
 @pytest.mark.parametrize(
     ("split", "column", "rules"),
     [
-        ("train", "image", CHECKS | TILING),
-        ("test", "image", CHECKS | MASKS | {"segment", "map_scores"}),
-        ("test", "mask", CHECKS | EVALUATION),
-        ("train", "mask", CHECKS | EVALUATION),
+        ("train", "image", SPLITS | CHECKS | TILING),
+        ("test", "image", SPLITS | MASKS | {"segment", "map_scores"}),
+        ("test", "mask", SPLITS | EVALUATION),
+        ("train", "mask", SPLITS | EVALUATION),
     ],
 )
 def test_a_replaced_file_reruns_what_depends_on_it(trained_copy, split, column, rules):
@@ -91,7 +92,7 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
     assert planned(trained_copy) == set()
     opposite = {"root": "soil", "soil": "root"}[target["label"]]
     edit_sheet(sheet, lambda row: row | {"label": opposite} if row == target else row)
-    assert planned(trained_copy) == CHECKS | TILING
+    assert planned(trained_copy) == SPLITS | CHECKS | TILING
 
 
 @pytest.mark.parametrize(
@@ -119,11 +120,11 @@ def test_mending_a_broken_test_mask_retrains_nothing(trained_copy):
     mask.write_bytes(b"broken")
     assert mask.name in run(trained_copy, succeeds=False)
     mask.write_bytes(content)
-    assert planned(trained_copy) == CHECKS | EVALUATION
+    assert planned(trained_copy) == SPLITS | EVALUATION
 
 
 def test_a_sweep_shares_upstream_results(trained_copy):
-    output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [2, 5], threshold: [0.35, 0.95]}}"])
+    output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [2, 5], threshold: [0.25, 0.95]}}"])
     assert job_counts(output) == dict(refine_masks=3, evaluate=3, deliver_variant_masks=4, write_sweep=1, sweep=1)
     rows = read_table(trained_copy / "results/sweep/tables/scores.tsv")
     assert [row["crf.iterations"] for row in rows] == ["2", "2", "5", "5"]
@@ -144,4 +145,4 @@ def test_twenty_thousand_images_make_few_jobs_and_import_nothing_heavy(tmp_path)
     assert 100 < sum(job_counts(done.stdout).values()) < 300
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "milcam.study.study" in imported
-    assert not imported & {"torch", "cv2", "PIL", "scipy", "matplotlib", "skimage"}
+    assert not imported & {"torch", "cv2", "scipy", "matplotlib", "skimage"}

@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 from sklearn.metrics import f1_score
 from support import PAPER, edit_sheet, masks_of, run, score
 
+from milcam.example import write_example
 from milcam.io.files import read_json, read_table, write_table
 
 
@@ -76,3 +77,17 @@ def test_training_from_masks_skips_the_weak_stages(study):
     run(study, config=["supervision=masks"])
     assert score(study, "crf") > 0.75
     assert not (study / "results/stages/classifier").exists()
+
+
+def test_roots_darker_than_the_soil_are_learned(tmp_path):
+    write_example(tmp_path, tubes=8, size=(160, 128), dark_roots=True)
+    run(tmp_path)
+    assert read_json(tmp_path / "results/model/model.json")["site"]["dark_share"] > 0.5
+    assert score(tmp_path, "crf") > 0.75
+
+
+def test_calibration_is_an_option_with_its_own_row(trained_copy, trained):
+    run(trained_copy, config=["crf={calibrate: true}"])
+    assert score(trained_copy, "crf_calibrated", "val") >= score(trained, "crf", "val")
+    chosen = read_json(trained_copy / "results/stages/crf/main/calibration.json")["threshold"]
+    assert read_json(trained_copy / "results/model/model.json")["settings"]["crf"]["threshold"] == chosen

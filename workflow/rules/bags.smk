@@ -4,20 +4,20 @@ rule sample_bags:
         candidates=upstream("features", "candidates.npz"),
     output:
         bags="results/stages/bags/{variant}/bags.npz",
-    params:
-        settings=settings("bags"),
-        seed=settings("seed"),
-        code=sources("sample_bags"),
     log:
         "results/logs/sample_bags/{variant}.log",
     benchmark:
         "results/benchmarks/sample_bags/{variant}.tsv"
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        settings=settings("bags"),
+        seed=settings("seed"),
+        code=sources("sample_bags"),
     script:
         "../scripts/sample_bags.py"
 

@@ -4,10 +4,10 @@ rule fetch_weights:
         weights="results/weights/{encoder}.safetensors",
     log:
         "results/logs/fetch_weights/{encoder}.log",
-    threads: 1
     localrule: True
     conda:
         "../../envs/core.yaml"
+    threads: 1
     script:
         "../scripts/fetch_weights.py"
 
@@ -21,23 +21,23 @@ rule train_classifier:
     output:
         network="results/stages/classifier/{variant}/network.safetensors",
         training="results/stages/classifier/{variant}/training.json",
+    log:
+        "results/logs/train_classifier/{variant}.log",
+    benchmark:
+        "results/benchmarks/train_classifier/{variant}.tsv"
+    conda:
+        "../../envs/torch.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(training_job("classifier")),
+        runtime=minutes(training_job("classifier")),
+        gpu=1,
     params:
         settings=settings("classifier"),
         seed=settings("seed"),
         mixed_precision=settings("mixed_precision"),
         own_weights=own_weights_stamp,
         code=sources("train_classifier"),
-    log:
-        "results/logs/train_classifier/{variant}.log",
-    benchmark:
-        "results/benchmarks/train_classifier/{variant}.tsv"
-    threads: 4
-    resources:
-        mem_mb=memory(training_job("classifier")),
-        runtime=minutes(training_job("classifier")),
-        gpu=1,
-    conda:
-        "../../envs/torch.yaml"
     script:
         "../scripts/train_classifier.py"
 

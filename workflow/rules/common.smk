@@ -1,22 +1,25 @@
-"""The config, and the helpers that every rule uses. Nothing here imports a heavy library."""
+# The config, and the helpers that every rule uses. Nothing here imports a heavy library.
 
+import hashlib
+import os
 import sys
 from datetime import datetime
 from functools import cache, wraps
 from pathlib import Path
 
 ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent.parent
-# Jobs inherit this search path, so no environment needs milcam installed.
+# Jobs run the library beside this workflow, so no environment needs milcam installed.
 if ROOT.joinpath("src", "milcam").is_dir():
     sys.path.insert(0, str(ROOT / "src"))
+    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")])))
 
 from milcam.errors import InputError
-from milcam.io.files import write_json
+from milcam.io.files import read_table, write_json
 from milcam.provenance import versions
 from milcam.study import sizing
 from milcam.study.config import merged, read_yaml, resolve, typed_paths
 from milcam.study.sources import code_digest
-from milcam.study.study import into_shards, load_study, require_examples, stamp
+from milcam.study.study import into_shards, load_study, require_examples, shard_count, stamp
 from milcam.study.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
 
 
@@ -37,8 +40,8 @@ def plainly(function):
 def load_variants():
     schema = read_yaml(ROOT.joinpath("workflow", "schemas", "config.schema.yaml"))
     given = merged(read_yaml(ROOT.joinpath("config", "config.yaml")), config)
-    config.update(resolve(given | typed_paths(sys.argv), schema))
-    variants = Variants(dict(config), schema)
+    variants = Variants(resolve(given | typed_paths(sys.argv), schema), schema)
+    config.update(variants[MAIN])
     return variants, {variants.add(values): values for values in sweep_grid(config["sweep"])}
 
 
@@ -104,10 +107,13 @@ def sources(script):
     return code_digest(ROOT.joinpath("workflow", "scripts", f"{script}.py"))
 
 
-def checked_inputs(wildcards):
-    """Waited for, but never a cause to rerun: a new test mask must not retrain the model."""
-    study()
-    return ancient("results/stages/inputs/problems.json")
+def check_shards(wildcards):
+    """Counted from the training images alone, or adding any other image would retrain the model."""
+    return shard_count(len(study().training_samples(config["supervision"])), per_shard=25)
+
+
+def check_job(wildcards):
+    return sizing.for_images(into_shards(study().samples, check_shards(wildcards))[int(wildcards.shard)], 40, 0.1)
 
 
 @plainly
@@ -167,6 +173,15 @@ def fresh_network(wildcards):
     return shape | {"own_weights": own_weights_stamp(wildcards)}
 
 
+@plainly
+def calibration(wildcards):
+    if not config_of(wildcards)["crf"]["calibrate"]:
+        return []
+    if not study().calibration_samples():
+        raise InputError(f"{config['samples']}: crf.calibrate needs val images with masks. Add some, or turn it off.")
+    return [upstream("crf", "calibration.json")(wildcards)]
+
+
 def model_settings(wildcards):
     """How the model was made and is applied, without this machine's paths."""
     kept = {key: config[key] for key in (*SHARED_KEYS, *STAGES[:-1])}
@@ -174,7 +189,7 @@ def model_settings(wildcards):
 
 
 def scored_recipe(wildcards):
-    return {key: config_of(wildcards)[key] for key in ("supervision", "pseudo_labels")} | {
+    return {key: config_of(wildcards)[key] for key in ("supervision", "pseudo_labels", "crf")} | {
         "classifier": {"crop": config_of(wildcards)["classifier"]["crop"]}
     }
 

@@ -4,9 +4,19 @@ rule map_attention:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
         classifier=upstream("classifier", "network.safetensors"),
-        problems=checked_inputs,
     output:
         maps="results/stages/compare/{variant}/attention/{method}-{shard}.zip",
+    log:
+        "results/logs/map_attention/{variant}.shard-{shard}-{method}.log",
+    benchmark:
+        "results/benchmarks/map_attention/{variant}.shard-{shard}-{method}.tsv"
+    conda:
+        "../../envs/torch.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(attention_job),
+        runtime=minutes(attention_job),
+        gpu=1,
     params:
         settings=compare_settings("attention_level", "noisy_copies", "noise"),
         seed=settings("seed"),
@@ -14,17 +24,6 @@ rule map_attention:
         rows=shard_digest("test"),
         method_code=method_code(ATTENTION),
         code=sources("map_attention"),
-    log:
-        "results/logs/map_attention/{variant}.shard-{shard}-{method}.log",
-    benchmark:
-        "results/benchmarks/map_attention/{variant}.shard-{shard}-{method}.tsv"
-    threads: 4
-    resources:
-        mem_mb=memory(attention_job),
-        runtime=minutes(attention_job),
-        gpu=1,
-    conda:
-        "../../envs/torch.yaml"
     script:
         "../scripts/map_attention.py"
 
@@ -36,19 +35,19 @@ rule describe_bags:
         pixels=upstream("tiling", "tiles.bin"),
     output:
         instances="results/stages/compare/superpixels/bags.npz",
-    params:
-        size=COMPARE["superpixel_size"],
-        code=sources("describe_bags"),
     log:
         "results/logs/describe_bags/main.log",
     benchmark:
         "results/benchmarks/describe_bags/main.tsv"
+    conda:
+        "../../envs/core.yaml"
     threads: 4
     resources:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        size=COMPARE["superpixel_size"],
+        code=sources("describe_bags"),
     script:
         "../scripts/describe_bags.py"
 
@@ -57,23 +56,22 @@ rule describe_images:
     """The superpixels of a shard of the images that the baselines score."""
     input:
         index=upstream("tiling", "tiles.json"),
-        problems=checked_inputs,
     output:
         described="results/stages/compare/superpixels/images-{shard}.npy",
-    params:
-        size=COMPARE["superpixel_size"],
-        rows=shard_digest("compared"),
-        code=sources("describe_images"),
     log:
         "results/logs/describe_images/main.shard-{shard}.log",
     benchmark:
         "results/benchmarks/describe_images/main.shard-{shard}.tsv"
+    conda:
+        "../../envs/core.yaml"
     threads: 4
     resources:
         mem_mb=memory(superpixel_job),
         runtime=minutes(superpixel_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        size=COMPARE["superpixel_size"],
+        rows=shard_digest("compared"),
+        code=sources("describe_images"),
     script:
         "../scripts/describe_images.py"
 
@@ -85,20 +83,20 @@ rule map_baseline:
         described=rules.describe_images.output.described,
     output:
         maps="results/stages/compare/{variant}/baselines/{method}-{shard}.zip",
-    params:
-        seed=settings("seed"),
-        method_code=method_code(BASELINES),
-        code=sources("map_baseline"),
     log:
         "results/logs/map_baseline/{variant}.shard-{shard}-{method}.log",
     benchmark:
         "results/benchmarks/map_baseline/{variant}.shard-{shard}-{method}.tsv"
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(superpixel_job),
         runtime=minutes(superpixel_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        seed=settings("seed"),
+        method_code=method_code(BASELINES),
+        code=sources("map_baseline"),
     script:
         "../scripts/map_baseline.py"
 
@@ -109,24 +107,23 @@ rule evaluate_methods:
         maps=compared_maps,
         mask_trained=mask_trained_maps,
         masks=every_shard("crf", "masks-{shard}.zip"),
-        problems=checked_inputs,
     output:
         evaluation="results/stages/compare/{variant}/evaluation.json",
+    log:
+        "results/logs/evaluate_methods/{variant}.log",
+    benchmark:
+        "results/benchmarks/evaluate_methods/{variant}.tsv"
+    conda:
+        "../../envs/core.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(image_job(400)),
+        runtime=minutes(image_job(400)),
     params:
         settings=compare_settings("attention", "baselines"),
         fpr=config["evaluation"]["fpr"],
         rows=study_digest,
         code=sources("evaluate_methods"),
-    log:
-        "results/logs/evaluate_methods/{variant}.log",
-    benchmark:
-        "results/benchmarks/evaluate_methods/{variant}.tsv"
-    threads: 4
-    resources:
-        mem_mb=memory(image_job(400)),
-        runtime=minutes(image_job(400)),
-    conda:
-        "../../envs/core.yaml"
     script:
         "../scripts/evaluate_methods.py"
 
@@ -136,29 +133,33 @@ rule write_comparison:
     input:
         evaluations=seed_evaluations,
         index=upstream("tiling", "tiles.json"),
-        maps=compared_maps,
-        mask_trained=mask_trained_maps,
-        masks=every_shard("crf", "masks-{shard}.zip"),
+        maps=first_seed(compared_maps),
+        mask_trained=first_seed(mask_trained_maps),
+        masks=first_seed(every_shard("crf", "masks-{shard}.zip")),
     output:
-        attention=report("results/compare/tables/attention.tsv", caption="../report/attention.rst", category="Comparison"),
+        attention=report(
+            "results/compare/tables/attention.tsv", caption="../report/attention.rst", category="Comparison"
+        ),
         attention_markdown="results/compare/tables/attention.md",
         attention_latex="results/compare/tables/attention.tex",
-        segmentation=report("results/compare/tables/segmentation.tsv", caption="../report/segmentation.rst", category="Comparison"),
+        segmentation=report(
+            "results/compare/tables/segmentation.tsv", caption="../report/segmentation.rst", category="Comparison"
+        ),
         segmentation_markdown="results/compare/tables/segmentation.md",
         segmentation_latex="results/compare/tables/segmentation.tex",
         page=report("results/compare/report.html", caption="../report/page.rst", category="Comparison"),
-    params:
-        config=lambda wildcards: dict(config),
-        benchmarks=benchmark_patterns(*SEEDS, *MASK_TRAINED.values()),
-        code=sources("write_comparison"),
     log:
         "results/logs/write_comparison.log",
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(image_job(120)),
         runtime=minutes(image_job(120)),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        config=VARIANTS[MAIN],
+        benchmarks=benchmark_patterns(*SEEDS, *MASK_TRAINED.values()),
+        code=sources("write_comparison"),
     script:
         "../scripts/write_comparison.py"
 

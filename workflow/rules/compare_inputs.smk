@@ -1,10 +1,11 @@
-"""Which variants and files `compare` needs."""
+# Which variants and files `compare` needs.
 
 from milcam.compare.methods import ATTENTION, BASELINES
 from milcam.study.sources import module_digest
 
 COMPARE = config["compare"]
-SEEDS = [VARIANTS.add({"seed": config["seed"] + offset}) for offset in range(COMPARE["seeds"])]
+# The paper's rows use no masks, so a calibrated CRF is scored in the run's own tables only.
+SEEDS = [VARIANTS.add({"seed": config["seed"] + offset, "crf.calibrate": False}) for offset in range(COMPARE["seeds"])]
 MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed]["seed"], "supervision": "masks"}) for seed in SEEDS}
 
 
@@ -18,6 +19,10 @@ def seed_evaluations(wildcards):
         if unknown := set(COMPARE[section]) - set(known):
             raise InputError(f"Config key compare.{section}: no method {min(unknown)}. Choose from {', '.join(known)}.")
     return expand("results/stages/compare/{variant}/evaluation.json", variant=SEEDS)
+
+
+def first_seed(files):
+    return lambda wildcards: files({"variant": SEEDS[0]})
 
 
 def compared_maps(wildcards):

@@ -1,23 +1,49 @@
+rule calibrate:
+    """Choose the threshold by the validation masks, for `crf: {calibrate: true}`."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        maps=every_shard("unet", "maps-{shard}.zip"),
+    output:
+        choice="results/stages/crf/{variant}/calibration.json",
+    log:
+        "results/logs/calibrate/{variant}.log",
+    benchmark:
+        "results/benchmarks/calibrate/{variant}.tsv"
+    conda:
+        "../../envs/core.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(image_job(250)),
+        runtime=minutes(image_job(250)),
+    params:
+        settings=settings("crf"),
+        rows=lambda wildcards: study().digest(study().calibration_samples(), "mask"),
+        code=sources("calibrate"),
+    script:
+        "../scripts/calibrate.py"
+
+
 rule refine_masks:
     """Turn a shard's scores into masks with the CRF."""
     input:
         index=upstream("tiling", "tiles.json"),
         maps=upstream("unet", "maps-{shard}.zip"),
+        calibration=calibration,
     output:
         masks="results/stages/crf/{variant}/masks-{shard}.zip",
-    params:
-        settings=settings("crf"),
-        code=sources("refine_masks"),
     log:
         "results/logs/refine_masks/{variant}.shard-{shard}.log",
     benchmark:
         "results/benchmarks/refine_masks/{variant}.shard-{shard}.tsv"
+    conda:
+        "../../envs/core.yaml"
     threads: 4
     resources:
         mem_mb=memory(shard_job("all", 250)),
         runtime=minutes(shard_job("all", 250)),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        settings=settings("crf"),
+        code=sources("refine_masks"),
     script:
         "../scripts/refine_masks.py"
 
@@ -28,16 +54,16 @@ rule deliver_masks:
         masks=every_shard("crf", "masks-{shard}.zip"),
     output:
         masks=directory("results/masks"),
-    params:
-        code=sources("deliver_masks"),
     log:
         "results/logs/deliver_masks.log",
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(image_job(0)),
         runtime=minutes(image_job(0)),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        code=sources("deliver_masks"),
     script:
         "../scripts/deliver_masks.py"
 
@@ -46,21 +72,25 @@ rule export_model:
     """Write all that prediction needs into one folder."""
     input:
         index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
         unet=upstream("unet", "network.safetensors"),
+        cpu_graph=upstream("unet", "cpu.onnx"),
+        calibration=calibration,
     output:
         weights="results/model/weights.safetensors",
+        cpu_graph="results/model/cpu.onnx",
         description="results/model/model.json",
-    params:
-        settings=model_settings,
-        code=sources("export_model"),
     log:
         "results/logs/export_model.log",
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        settings=model_settings,
+        code=sources("export_model"),
     script:
         "../scripts/export_model.py"
 

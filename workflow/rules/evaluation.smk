@@ -5,25 +5,24 @@ rule map_scores:
         unet=upstream("unet", "network.safetensors"),
         classifier=with_labels(upstream("classifier", "network.safetensors")),
         model=with_labels(upstream("milcam", "linear.json")),
-        problems=checked_inputs,
     output:
         maps="results/stages/unet/{variant}/stage_maps-{shard}.zip",
-    params:
-        level=lambda wildcards: config_of(wildcards)["features"]["level"],
-        mixed_precision=settings("mixed_precision"),
-        rows=shard_digest("scored"),
-        code=sources("map_scores"),
     log:
         "results/logs/map_scores/{variant}.shard-{shard}.log",
     benchmark:
         "results/benchmarks/map_scores/{variant}.shard-{shard}.tsv"
+    conda:
+        "../../envs/torch.yaml"
     threads: 4
     resources:
         mem_mb=memory(inference_job("scored", passes=3)),
         runtime=minutes(inference_job("scored", passes=3)),
         gpu=1,
-    conda:
-        "../../envs/torch.yaml"
+    params:
+        level=lambda wildcards: config_of(wildcards)["features"]["level"],
+        mixed_precision=settings("mixed_precision"),
+        rows=shard_digest("scored"),
+        code=sources("map_scores"),
     script:
         "../scripts/map_scores.py"
 
@@ -34,24 +33,23 @@ rule evaluate:
         index=upstream("tiling", "tiles.json"),
         maps=every_shard("unet", "stage_maps-{shard}.zip", "scored"),
         masks=every_shard("crf", "masks-{shard}.zip"),
-        problems=checked_inputs,
     output:
         evaluation="results/stages/evaluation/{variant}/evaluation.json",
+    log:
+        "results/logs/evaluate/{variant}.log",
+    benchmark:
+        "results/benchmarks/evaluate/{variant}.tsv"
+    conda:
+        "../../envs/core.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(image_job(200)),
+        runtime=minutes(image_job(200)),
     params:
         settings=settings("evaluation"),
         recipe=scored_recipe,
         rows=study_digest,
         code=sources("evaluate"),
-    log:
-        "results/logs/evaluate/{variant}.log",
-    benchmark:
-        "results/benchmarks/evaluate/{variant}.tsv"
-    threads: 4
-    resources:
-        mem_mb=memory(image_job(200)),
-        runtime=minutes(image_job(200)),
-    conda:
-        "../../envs/core.yaml"
     script:
         "../scripts/evaluate.py"
 
@@ -64,17 +62,19 @@ rule write_tables:
         scores=report("results/tables/scores.tsv", caption="../report/scores.rst", category="Scores"),
         images=report("results/tables/image_scores.tsv", caption="../report/image_scores.rst", category="Scores"),
         bags=report("results/tables/bag_accuracy.tsv", caption="../report/bag_accuracy.rst", category="Labels"),
-        doubtful=report("results/tables/doubtful_labels.tsv", caption="../report/doubtful_labels.rst", category="Labels"),
-    params:
-        code=sources("write_tables"),
+        doubtful=report(
+            "results/tables/doubtful_labels.tsv", caption="../report/doubtful_labels.rst", category="Labels"
+        ),
     log:
         "results/logs/write_tables.log",
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        code=sources("write_tables"),
     script:
         "../scripts/write_tables.py"
 

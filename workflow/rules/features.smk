@@ -6,22 +6,22 @@ rule extract_features:
         classifier=upstream("classifier", "network.safetensors"),
     output:
         candidates="results/stages/features/{variant}/candidates.npz",
-    params:
-        settings=settings("features"),
-        seed=settings("seed"),
-        mixed_precision=settings("mixed_precision"),
-        code=sources("extract_features"),
     log:
         "results/logs/extract_features/{variant}.log",
     benchmark:
         "results/benchmarks/extract_features/{variant}.tsv"
+    conda:
+        "../../envs/torch.yaml"
     threads: 4
     resources:
         mem_mb=memory(tile_job),
         runtime=minutes(tile_job),
         gpu=1,
-    conda:
-        "../../envs/torch.yaml"
+    params:
+        settings=settings("features"),
+        seed=settings("seed"),
+        mixed_precision=settings("mixed_precision"),
+        code=sources("extract_features"),
     script:
         "../scripts/extract_features.py"
 

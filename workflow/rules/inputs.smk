@@ -1,39 +1,56 @@
+# Every file is checked, but only when training must start anew: a changed test mask must not retrain the model.
 rule check_images:
     """Open every image and mask of a shard, and list what is wrong."""
     output:
         problems="results/stages/inputs/problems-{shard}.json",
-    params:
-        rows=shard_digest("all", "labels", "mask"),
-        code=sources("check_images"),
     log:
         "results/logs/check_images/{shard}.log",
     benchmark:
         "results/benchmarks/check_images/{shard}.tsv"
-    threads: 4
-    resources:
-        mem_mb=memory(shard_job("all", 40)),
-        runtime=minutes(shard_job("all", 40)),
     conda:
         "../../envs/core.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(check_job),
+        runtime=minutes(check_job),
+    params:
+        shards=check_shards,
+        rows=training_digest,
+        code=sources("check_images"),
     script:
         "../scripts/check_images.py"
 
 
 rule gather_checks:
-    """Join the shards' problems, and save the splits. The jobs that would use a bad file refuse to start."""
+    """Name all the bad files at once, before any training."""
     input:
-        problems=lambda wildcards: expand(rules.check_images.output, shard=range(len(shards("all")))),
+        problems=lambda wildcards: expand(rules.check_images.output, shard=range(check_shards(wildcards))),
     output:
-        problems="results/stages/inputs/problems.json",
-        splits="results/tables/splits.tsv",
-    params:
-        rows=study_digest,
-        code=sources("gather_checks"),
+        checked=touch("results/stages/inputs/checked"),
     log:
         "results/logs/gather_checks.log",
-    threads: 1
     localrule: True
     conda:
         "../../envs/core.yaml"
+    threads: 1
+    params:
+        code=sources("gather_checks"),
     script:
         "../scripts/gather_checks.py"
+
+
+rule save_splits:
+    """List each image's split and the name of its mask."""
+    output:
+        splits="results/tables/splits.tsv",
+    log:
+        "results/logs/save_splits.log",
+    localrule: True
+    conda:
+        "../../envs/core.yaml"
+    threads: 1
+    params:
+        rows=study_digest,
+        code=sources("save_splits"),
+    script:
+        "../scripts/save_splits.py"

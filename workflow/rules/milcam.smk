@@ -5,20 +5,20 @@ rule fit_milcam:
     output:
         model="results/stages/milcam/{variant}/linear.json",
         training="results/stages/milcam/{variant}/training.json",
-    params:
-        settings=settings("milcam"),
-        seed=settings("seed"),
-        code=sources("fit_milcam"),
     log:
         "results/logs/fit_milcam/{variant}.log",
     benchmark:
         "results/benchmarks/fit_milcam/{variant}.tsv"
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        settings=settings("milcam"),
+        seed=settings("seed"),
+        code=sources("fit_milcam"),
     script:
         "../scripts/fit_milcam.py"
 

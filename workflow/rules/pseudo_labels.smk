@@ -7,22 +7,22 @@ rule make_pseudo_labels:
         model=upstream("milcam", "linear.json"),
     output:
         labels="results/stages/pseudo_labels/{variant}/labels.bin",
-    params:
-        settings=settings("pseudo_labels"),
-        level=lambda wildcards: config_of(wildcards)["features"]["level"],
-        mixed_precision=settings("mixed_precision"),
-        code=sources("make_pseudo_labels"),
     log:
         "results/logs/make_pseudo_labels/{variant}.log",
     benchmark:
         "results/benchmarks/make_pseudo_labels/{variant}.tsv"
+    conda:
+        "../../envs/torch.yaml"
     threads: 4
     resources:
         mem_mb=memory(tile_job),
         runtime=minutes(tile_job),
         gpu=1,
-    conda:
-        "../../envs/torch.yaml"
+    params:
+        settings=settings("pseudo_labels"),
+        level=lambda wildcards: config_of(wildcards)["features"]["level"],
+        mixed_precision=settings("mixed_precision"),
+        code=sources("make_pseudo_labels"),
     script:
         "../scripts/make_pseudo_labels.py"
 

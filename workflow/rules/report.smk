@@ -9,17 +9,17 @@ rule write_report:
     output:
         page=report("results/report.html", caption="../report/page.rst", category="Report"),
         record="results/run.json",
-    params:
-        config=lambda wildcards: dict(config),
-        benchmarks=benchmark_patterns(MAIN),
-        code=sources("write_report"),
     log:
         "results/logs/write_report.log",
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(image_job(80)),
         runtime=minutes(image_job(80)),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        config=VARIANTS[MAIN],
+        benchmarks=benchmark_patterns(MAIN),
+        code=sources("write_report"),
     script:
         "../scripts/write_report.py"

@@ -12,17 +12,17 @@ rule write_sweep:
     output:
         table=report("results/sweep/tables/scores.tsv", caption="../report/sweep.rst", category="Sweep"),
         page=report("results/sweep/report.html", caption="../report/page.rst", category="Sweep"),
-    params:
-        variants=sweep_variants,
-        code=sources("write_sweep"),
     log:
         "results/logs/write_sweep.log",
+    conda:
+        "../../envs/core.yaml"
     threads: 1
     resources:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
-    conda:
-        "../../envs/core.yaml"
+    params:
+        variants=sweep_variants,
+        code=sources("write_sweep"),
     script:
         "../scripts/write_sweep.py"
 

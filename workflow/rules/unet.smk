@@ -8,6 +8,17 @@ rule train_unet:
     output:
         network="results/stages/unet/{variant}/network.safetensors",
         training="results/stages/unet/{variant}/training.json",
+    log:
+        "results/logs/train_unet/{variant}.log",
+    benchmark:
+        "results/benchmarks/train_unet/{variant}.tsv"
+    conda:
+        "../../envs/torch.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(training_job("unet")),
+        runtime=minutes(training_job("unet")),
+        gpu=1,
     params:
         settings=settings("unet"),
         fresh=fresh_network,
@@ -15,17 +26,6 @@ rule train_unet:
         supervision=settings("supervision"),
         mixed_precision=settings("mixed_precision"),
         code=sources("train_unet"),
-    log:
-        "results/logs/train_unet/{variant}.log",
-    benchmark:
-        "results/benchmarks/train_unet/{variant}.tsv"
-    threads: 4
-    resources:
-        mem_mb=memory(training_job("unet")),
-        runtime=minutes(training_job("unet")),
-        gpu=1,
-    conda:
-        "../../envs/torch.yaml"
     script:
         "../scripts/train_unet.py"
 
@@ -35,26 +35,49 @@ rule segment:
     input:
         index=upstream("tiling", "tiles.json"),
         unet=upstream("unet", "network.safetensors"),
-        problems=checked_inputs,
     output:
         maps="results/stages/unet/{variant}/maps-{shard}.zip",
-    params:
-        mixed_precision=settings("mixed_precision"),
-        rows=shard_digest("all"),
-        code=sources("segment"),
     log:
         "results/logs/segment/{variant}.shard-{shard}.log",
     benchmark:
         "results/benchmarks/segment/{variant}.shard-{shard}.tsv"
+    conda:
+        "../../envs/torch.yaml"
     threads: 4
     resources:
         mem_mb=memory(inference_job("all")),
         runtime=minutes(inference_job("all")),
         gpu=1,
-    conda:
-        "../../envs/torch.yaml"
+    params:
+        mixed_precision=settings("mixed_precision"),
+        rows=shard_digest("all"),
+        code=sources("segment"),
     script:
         "../scripts/segment.py"
+
+
+rule quantize:
+    """Make the graph that predicts on a CPU."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
+        unet=upstream("unet", "network.safetensors"),
+    output:
+        cpu_graph="results/stages/unet/{variant}/cpu.onnx",
+    log:
+        "results/logs/quantize/{variant}.log",
+    benchmark:
+        "results/benchmarks/quantize/{variant}.tsv"
+    conda:
+        "../../envs/torch.yaml"
+    threads: 2
+    resources:
+        mem_mb=memory(tile_job),
+        runtime=minutes(tile_job),
+    params:
+        code=sources("quantize"),
+    script:
+        "../scripts/quantize.py"
 
 
 rule unet:

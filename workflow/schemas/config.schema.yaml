@@ -26,6 +26,7 @@ $defs:
 properties:
   samples: *path
   tile_labels: *path
+  exclusions: *path
   seed: *count_or_zero
   device: {enum: [auto, cuda, cpu]}
   mixed_precision: {type: boolean}
@@ -105,6 +106,7 @@ properties:
     properties:
       iterations: *count_or_zero
       threshold: *chance
+      calibrate: {type: boolean}
       certainty: {type: [number, "null"], exclusiveMinimum: 0.5, exclusiveMaximum: 1}
       smooth_distance: *positive
       smooth_weight: *weight
@@ -129,6 +131,22 @@ properties:
       noise: *positive
       baselines: *method_keys
       superpixel_size: {type: integer, minimum: 3}
+
+  model: {type: string}
+  images: *path
+  traced_lengths: *path
+  predict:
+    <<: *section
+    properties:
+      mm_per_px: &optional_size {type: [number, "null"], exclusiveMinimum: 0}
+      mm_per_px_y: *optional_size
+      window_pitch_mm: *optional_size
+      tube_angle: {type: number, minimum: 0, maximum: 90}
+      surface_window: {type: integer}
+      diameter_classes_px: &edges {type: array, items: *positive}
+      diameter_classes_mm: *edges
+      exports: {type: array, uniqueItems: true, items: {enum: [rhizovision, rootpainter, rsml]}}
+      review_images: *count
 
   sweep:
     description: Each combination of its lists is checked against this schema in turn.

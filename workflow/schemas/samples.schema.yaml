@@ -7,6 +7,7 @@ properties:
   label: {enum: [root, soil, ""]}
   split: {enum: [train, val, test, ""]}
   mask: {type: string, description: "White root on black, at the image's size."}
+  exclude: {type: string, description: "White where tape or margins hide the soil, at the image's size."}
   tube: {type: string}
   window: {type: string}
   date: {type: string, pattern: '^(\d{4}-\d\d-\d\d)?$'}

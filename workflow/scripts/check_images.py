@@ -2,9 +2,9 @@ from wiring import job
 
 from milcam.io.files import write_json
 from milcam.stages.checks import find_problems
-from milcam.study.study import load_study
+from milcam.study.study import into_shards, load_study
 
 with job(snakemake) as (inputs, outputs, params):
     study = load_study(snakemake.config)
-    samples = study.shard("all", snakemake.wildcards.shard)
+    samples = into_shards(study.samples, params.shards)[int(snakemake.wildcards.shard)]
     write_json(outputs.problems, find_problems(study, samples, snakemake.threads))

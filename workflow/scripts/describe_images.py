@@ -2,10 +2,8 @@ from wiring import job
 
 from milcam.compare.superpixels import write_descriptions
 from milcam.io.packs import Site
-from milcam.stages.checks import refuse_known_problems
 from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
-    refuse_known_problems(inputs.problems)
     samples = load_study(snakemake.config).shard("compared", snakemake.wildcards.shard)
     write_descriptions(samples, Site.load(inputs.index).scale, params.size, snakemake.threads, outputs.described)

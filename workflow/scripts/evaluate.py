@@ -5,11 +5,9 @@ from milcam.io.files import write_json
 from milcam.io.packs import Site
 from milcam.scoring.evaluation import Results
 from milcam.scoring.stages import evaluate_stages
-from milcam.stages.checks import refuse_known_problems
 from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
-    refuse_known_problems(inputs.problems)
     study, recipe = load_study(snakemake.config), params.recipe | {"evaluation": params.settings}
     with open_archives(inputs.maps) as maps, open_archives(inputs.masks) as masks:
         scored = evaluate_stages(

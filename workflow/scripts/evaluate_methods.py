@@ -5,11 +5,9 @@ from wiring import job
 from milcam.compare.rows import attention_rows, open_results, segmentation_rows
 from milcam.io.files import write_json
 from milcam.scoring.evaluation import evaluate
-from milcam.stages.checks import refuse_known_problems
 from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
-    refuse_known_problems(inputs.problems)
     study = load_study(snakemake.config)
     methods = attention_rows(params.settings) + segmentation_rows(params.settings, bool(inputs.mask_trained))
     with open_results(inputs.maps, inputs.mask_trained, inputs.masks) as results:

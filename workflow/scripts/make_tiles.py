@@ -1,11 +1,9 @@
 from wiring import job
 
-from milcam.stages.checks import refuse_known_problems
 from milcam.stages.tiling import make_tiles
 from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
-    refuse_known_problems(inputs.problems)
     study = load_study(snakemake.config)
     make_tiles(
         study, params.settings, params.supervision, params.seed, snakemake.threads, outputs.index, outputs.pixels

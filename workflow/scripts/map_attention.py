@@ -6,12 +6,10 @@ from milcam.compare.attention import attention_scorer, refit_bag_head
 from milcam.compare.methods import ATTENTION
 from milcam.io.packs import Tiles
 from milcam.nets.network import load_network
-from milcam.stages.checks import refuse_known_problems
 from milcam.stages.segment import write_maps
 from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
-    refuse_known_problems(inputs.problems)
     device, key = device_of(snakemake), snakemake.wildcards.method
     network, tiles = load_network(inputs.classifier), Tiles(inputs.index, inputs.pixels)
     if network.architecture.decoder:

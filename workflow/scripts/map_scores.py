@@ -6,14 +6,12 @@ from wiring import job
 from milcam.io.packs import Site
 from milcam.nets.inference import score_images
 from milcam.nets.network import load_network
-from milcam.stages.checks import refuse_known_problems
 from milcam.stages.milcam import LinearModel
 from milcam.stages.pseudo_labels import attention_maps
 from milcam.stages.segment import classifier_maps, write_maps
 from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
-    refuse_known_problems(inputs.problems)
     device = device_of(snakemake)
     scorers = {"unet": partial(score_images, load_network(inputs.unet), device=device)}
     if inputs.classifier:

@@ -3,12 +3,10 @@ from wiring import job
 
 from milcam.io.packs import Site
 from milcam.nets.network import load_network
-from milcam.stages.checks import refuse_known_problems
 from milcam.stages.segment import write_segmentation
 from milcam.study.study import load_study
 
 with job(snakemake) as (inputs, outputs, params):
-    refuse_known_problems(inputs.problems)
     device = device_of(snakemake)
     samples = load_study(snakemake.config).shard("all", snakemake.wildcards.shard)
     write_segmentation(load_network(inputs.unet), samples, Site.load(inputs.index).scale, device, outputs.maps)

@@ -50,6 +50,13 @@ def write_table(path: Path, records: Iterable[Mapping[str, Any]], columns: Itera
         writer.writerows([_cell(row.get(column)) for column in header] for row in rows)
 
 
+def with_details(first: Record, details: Mapping[str, Any], last: Record) -> Record:
+    """A row with the user's columns in the middle, renamed where one would replace ours."""
+    return (
+        first | {f"sheet_{key}" if key in first or key in last else key: cell for key, cell in details.items()} | last
+    )
+
+
 def read_table(path: Path) -> list[Record]:
     """Read a TSV that milcam or Snakemake wrote."""
     with path.open(encoding="utf-8", newline="") as stream:

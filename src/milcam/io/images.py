@@ -49,6 +49,11 @@ def read_mask(path: Path, shape: tuple[int, ...]) -> Mask:
     return mask
 
 
+def read_visible(exclusion: Path | None, shape: tuple[int, ...]) -> Mask:
+    """All but the tape and margins, which are white in an exclusion mask."""
+    return ~read_mask(exclusion, shape) if exclusion else np.ones(shape[:2], bool)
+
+
 def image_shape(path: Path) -> tuple[int, int]:
     """Height and width, from the header alone."""
     with _opened(path) as picture:

@@ -10,7 +10,7 @@ PLAIN_SOIL = -6.0  # flattening everything below this makes a season's maps smal
 
 
 def rounded(logits: Scores, floor: float = -SCORE_LIMIT) -> Scores:
-    """What survives storage. Masks made with and without a stored map are the same."""
+    """What survives storage."""
     return np.asarray(np.rint(logits.clip(floor, SCORE_LIMIT) * STEPS_PER_UNIT) / STEPS_PER_UNIT, np.float32)
 
 

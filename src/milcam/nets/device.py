@@ -1,6 +1,5 @@
 """Where networks run, and in what precision."""
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +8,7 @@ from torch import Tensor
 
 from milcam.errors import InputError
 from milcam.io.images import Pixels
-
-SLURM_GPU_VARIABLES = ("SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE")
+from milcam.nets.gpus import slurm_gave_a_gpu
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ class Device:
         return self.tensor(batch).permute(0, 3, 1, 2) / 255
 
     def tensor(self, array: np.ndarray) -> Tensor:
-        host = torch.from_numpy(np.require(array, requirements="CW"))
+        host = torch.from_numpy(np.require(array, requirements=["C", "W"]))
         return host.pin_memory().to(self.target, non_blocking=True) if self.is_gpu else host
 
     def __str__(self) -> str:
@@ -54,7 +52,7 @@ def choose_device(request: str = "auto", mixed_precision: bool = True, threads: 
 
 
 def _use_gpu(request: str) -> bool:
-    allotted = any(os.environ.get(variable) for variable in SLURM_GPU_VARIABLES)
+    allotted = slurm_gave_a_gpu()
     expected = allotted or request == "cuda"
     if not expected and not torch.cuda.is_available():
         return False

@@ -1,65 +1,18 @@
-"""The one tiled inference: any image size, in bounded memory, with no seams."""
+"""Tiled inference with PyTorch."""
 
-import math
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import product
-from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
 from milcam.io.images import Pixels, Scores
 from milcam.nets.device import Device
 from milcam.nets.network import Network
-
-# A CPU is fastest while a window's maps stay in its cache; a GPU wants as much at once as it can hold.
-CPU_WINDOW, CPU_BATCH_PIXELS = 768, 300_000
-GPU_WINDOW, GPU_BATCH_PIXELS = 1536, 4_000_000
-REACH_IN_STRIDES = 7  # how far either kind of network looks from a pixel
-
-
-class Span(NamedTuple):
-    """Along one axis: what the network is shown, and the part of that which is kept."""
-
-    shown: slice
-    kept: slice
-
-    @property
-    def kept_within_shown(self) -> slice:
-        return slice(self.kept.start - self.shown.start, self.kept.stop - self.shown.start)
-
-
-@dataclass
-class _Canvas:
-    scores: Scores
-    windows_left: int
-
-
-class _Window(NamedTuple):
-    pixels: Pixels
-    canvas: _Canvas
-    rows: Span
-    columns: Span
+from milcam.nets.windows import CPU_BATCH_PIXELS, CPU_WINDOW, GPU_BATCH_PIXELS, GPU_WINDOW, score_in_windows
 
 
 def on_device(network: nn.Module, device: Device) -> None:
     network.to(device.target, memory_format=torch.channels_last)  # type: ignore[call-overload]
-
-
-def spans(length: int, longest: int, halo: int, stride: int) -> list[Span]:
-    """Cover `length` with equal windows that start on the stride, and keep no pixel within `halo` of a cut."""
-    padded = _round_up(length, stride)
-    if padded <= longest:
-        return [Span(slice(0, padded), slice(0, length))]
-    count = math.ceil((padded - 2 * halo) / (longest - 2 * halo))
-    step = _round_up(math.ceil((padded - 2 * halo) / count), stride)
-    size = step + 2 * halo
-    starts = sorted({min(index * step, padded - size) for index in range(count)})
-    cuts = [0, *(start + halo for start in starts[1:]), length]
-    return [Span(slice(start, start + size), slice(*cuts[index : index + 2])) for index, start in enumerate(starts)]
 
 
 def score_images(
@@ -72,41 +25,9 @@ def score_images(
     """Yield each image's root log-odds, in order. `head` scores a batch in place of the network's own forward."""
     on_device(network.eval(), device)
     longest, budget = (GPU_WINDOW, GPU_BATCH_PIXELS) if device.is_gpu else (CPU_WINDOW, CPU_BATCH_PIXELS)
-    halo = REACH_IN_STRIDES * network.stride
-    longest = max(window or longest, 3 * halo)
-    canvases: deque[_Canvas] = deque()
-    batch: list[_Window] = []
-    for image in images:
-        cuts = list(product(*(spans(length, longest, halo, network.stride) for length in image.shape[:2])))
-        canvases.append(_Canvas(np.empty(image.shape[:2], np.float32), len(cuts)))
-        for rows, columns in cuts:
-            pixels = _padded_cut(image, rows.shown, columns.shown)
-            if batch and (pixels.shape != batch[0].pixels.shape or (len(batch) + 1) * pixels.size > 3 * budget):
-                _paint(head or network, batch, device)
-            batch.append(_Window(pixels, canvases[-1], rows, columns))
-        if batch and 2 * batch[0].pixels.size > 3 * budget:
-            _paint(head or network, batch, device)
-        while canvases and not canvases[0].windows_left:
-            yield canvases.popleft().scores
-    if batch:
-        _paint(head or network, batch, device)
-    yield from (canvas.scores for canvas in canvases)
 
+    def engine(batch: Pixels) -> Scores:
+        with torch.no_grad(), device.autocast():
+            return (head or network)(device.images(batch)).float().cpu().numpy()
 
-def _paint(head: Callable[[Tensor], Tensor], batch: list[_Window], device: Device) -> None:
-    with torch.no_grad(), device.autocast():
-        scored = head(device.images(np.stack([window.pixels for window in batch]))).float().cpu().numpy()
-    for (_, canvas, rows, columns), scores in zip(batch, scored, strict=True):
-        canvas.scores[rows.kept, columns.kept] = scores[rows.kept_within_shown, columns.kept_within_shown]
-        canvas.windows_left -= 1
-    batch.clear()
-
-
-def _padded_cut(image: Pixels, rows: slice, columns: slice) -> Pixels:
-    cut = image[rows, columns]
-    missing = rows.stop - rows.start - cut.shape[0], columns.stop - columns.start - cut.shape[1]
-    return np.pad(cut, ((0, missing[0]), (0, missing[1]), (0, 0)), mode="edge") if any(missing) else cut
-
-
-def _round_up(length: int, multiple: int) -> int:
-    return -(-length // multiple) * multiple
+    return score_in_windows(engine, images, network.stride, window or longest, budget)

@@ -12,6 +12,7 @@ from milcam.errors import InputError
 
 
 class TimmEncoder(nn.Module):
+    body: Any
     mean: Tensor
     deviation: Tensor
 
@@ -23,7 +24,7 @@ class TimmEncoder(nn.Module):
         if ":" in name or not timm.is_model(name):
             raise InputError(f"classifier.encoder: timm has no model '{name}'. Name one, such as resnet18.a1_in1k.")
         self.name = name
-        self.body: Any = timm.create_model(name, features_only=True, out_indices=tuple(range(levels)))
+        self.body = timm.create_model(name, features_only=True, out_indices=tuple(range(levels)))
         self.channels: list[int] = self.body.feature_info.channels()
         self.strides: list[int] = self.body.feature_info.reduction()
         self.register_buffer("mean", torch.tensor(self.body.pretrained_cfg["mean"]).view(1, 3, 1, 1))

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from milcam.compare.rows import OURS
 from milcam.compare.tables import for_reading, records_on_test
 from milcam.io.files import Record
-from milcam.io.images import read_image, read_mask
+from milcam.io.images import read_image
 from milcam.io.packs import Site
 from milcam.report.page import new_figure, write_page
 from milcam.report.pictures import Strip, View
 from milcam.scoring import scores
-from milcam.scoring.evaluation import Method, Results, counts_of, cut
+from milcam.scoring.evaluation import Method, Results, counts_of, cut, traced
 from milcam.study.samples import Sample
 from milcam.study.study import Study
 
@@ -70,17 +70,15 @@ def _best_median_worst(study: Study, run: Record) -> dict[str, Sample]:
 def _figures(
     sample: Sample, title: str, results: Results, methods: Mapping[str, Sequence[Method]], run: Record
 ) -> dict[str, Strip]:
-    assert sample.mask
-    image = read_image(sample.path)
-    truth = read_mask(sample.mask, image.shape)
+    image, (truth, _) = read_image(sample.path), traced(sample)
     view, stored = View(truth), cache(partial(results.scores, sample=sample))
     mask_of = partial(cut, thresholds=run["thresholds"], stored=stored, delivered=partial(results.mask, sample))
-    photo, traced = {"Image": view.photo(image)}, {"Traced": view.mask(truth)}
+    photo, tracing = {"Image": view.photo(image)}, {"Traced": view.mask(truth)}
     shown = [method for name in FIGURE_7_METHODS for method in methods["segmentation"] if method.name == name]
     pictures = {
         "maps": photo | {method.name: view.heat(stored(method.source)) for method in methods["attention"]},
-        "cuts": traced | {method.name: view.mask(mask_of(method)) for method in methods["attention"]},
-        "masks": photo | traced | {method.name: view.mask(mask_of(method)) for method in shown},
+        "cuts": tracing | {method.name: view.mask(mask_of(method)) for method in methods["attention"]},
+        "masks": photo | tracing | {method.name: view.mask(mask_of(method)) for method in shown},
         "errors": photo | {"Errors": view.errors(results.mask(sample), truth)},
     }
     return {name: Strip(title, row) for name, row in pictures.items()}

@@ -16,7 +16,7 @@ def sweep_row(name: str, values: Mapping[str, Any], evaluation: Record) -> Recor
     row: Record = {"variant": name} | {key: str(value) for key, value in values.items()}
     for split in ("val", "test"):
         for scores in evaluation["scores"]:
-            if (scores["stage"], scores["split"]) == ("crf", split):
+            if scores["stage"].startswith("crf") and scores["split"] == split:
                 row |= {f"{split}_{metric}": scores[metric] for metric in ("precision", "recall", "f1", "iou")}
     for bags in evaluation["bags"]:
         if (bags["stage"], bags["split"]) == ("crf", "check"):

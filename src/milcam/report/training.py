@@ -40,7 +40,7 @@ def write_report(
         "training.html",
         path,
         evaluation=evaluation,
-        headline=next((row for row in evaluation["scores"] if row["stage"] == "crf"), None),
+        headline=next((row for row in evaluation["scores"] if row["stage"].startswith("crf")), None),
         check=next((row for row in evaluation["bags"] if (row["stage"], row["split"]) == ("crf", "check")), None),
         splits=Counter(sample.split for sample in study.samples),
         site=site,

@@ -10,7 +10,7 @@ import numpy as np
 
 from milcam.io.archives import Archives
 from milcam.io.files import Record
-from milcam.io.images import Mask, Scores, decode_png, image_shape, read_mask, resize
+from milcam.io.images import Mask, Scores, decode_png, image_shape, read_mask, read_visible, resize
 from milcam.io.maps import decode_map
 from milcam.parallel import progress, threaded
 from milcam.scoring import scores
@@ -79,15 +79,15 @@ def evaluate(
     usable = [method for method in methods if method.name in thresholds or method.cut not in ("fpr", "test_fpr")]
 
     def score_image(sample: Sample) -> list[Record]:
-        truth = _truth(sample)
+        truth, visible = traced(sample)
         stored = cache(lambda source: results.scores(source, sample))
         records = []
         # No maps are kept for the train images, of which there may be very many.
         for method in (method for method in usable if sample.split != "train" or method.cut == "delivered"):
-            mask = cut(method, thresholds, stored, lambda: results.mask(sample))
+            mask = cut(method, thresholds, stored, lambda: results.mask(sample)) & visible
             line = dict(zip(CENTRE_LINE_COLUMNS, scores.centre_line_counts(mask, truth).tolist(), strict=True))
             names = {"method": method.name, "image": sample.image, "split": sample.split}
-            records.append(names | asdict(Counts.of(mask, truth)) | line)
+            records.append(names | asdict(Counts.of(mask[visible], truth[visible])) | line)
         return records
 
     scored = progress(threaded(score_image, masked, threads), "Scoring masks", len(masked))
@@ -133,14 +133,19 @@ def summary(images: Iterable[Record]) -> list[Record]:
     return rows
 
 
-def _truth(sample: Sample) -> Mask:
+def traced(sample: Sample) -> tuple[Mask, Mask]:
+    """The true roots, and the pixels that count."""
     assert sample.mask
-    return read_mask(sample.mask, image_shape(sample.path))
+    visible = read_visible(sample.exclude, image_shape(sample.path))
+    return read_mask(sample.mask, visible.shape) & visible, visible
 
 
 def _masked_histogram(results: Results, source: str, samples: Sequence[Sample], threads: int) -> Histogram:
-    parts = threaded(lambda sample: scores.histogram(results.scores(source, sample), _truth(sample)), samples, threads)
-    return sum(parts, np.zeros((2, scores.BINS), np.int64))
+    def count(sample: Sample) -> Histogram:
+        truth, visible = traced(sample)
+        return scores.histogram(results.scores(source, sample)[visible], truth[visible])
+
+    return sum(threaded(count, samples, threads), np.zeros((2, scores.BINS), np.int64))
 
 
 def _soil_histogram(study: Study, results: Results, source: str) -> Histogram:
@@ -148,6 +153,7 @@ def _soil_histogram(study: Study, results: Results, source: str) -> Histogram:
     for sample in study.check_samples():
         if soil := [region for region in study.regions[sample.name] if not region.is_root]:
             logits = results.scores(source, sample)
-            for part in (logits[region.slices] for region in soil):
+            visible = read_visible(sample.exclude, logits.shape)
+            for part in (logits[region.slices][visible[region.slices]] for region in soil):
                 counted += scores.histogram(part, np.zeros(part.shape, bool))
     return counted

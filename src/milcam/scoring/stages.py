@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from milcam.io.files import Record, write_table
+from milcam.io.files import Record, with_details, write_table
 from milcam.scoring.evaluation import Method, Results, argmax, evaluate, pooled, summary
 from milcam.scoring.labels import bag_accuracy, doubtful_labels, judge_bags
 from milcam.stages.cuts import cut_attention, without_weak_pieces
@@ -26,7 +26,7 @@ def stage_methods(config: Mapping[str, Any], root_width: float) -> list[Method]:
         Method("unet_at_fpr", "unet", "fpr"),
         Method("unet_at_test_fpr", "unet", "test_fpr"),
         Method("unet_argmax", "unet", argmax),
-        Method("crf", "", "delivered"),
+        Method("crf_calibrated" if config["crf"]["calibrate"] else "crf", "", "delivered"),
     ]
 
 
@@ -65,18 +65,17 @@ def write_tables(study: Study, evaluation: Record, scores: Path, images: Path, b
     details = {sample.image: dict(sample.details) for sample in study.samples}
     write_table(scores, evaluation["scores"], SCORE_COLUMNS)
     per_image = (
-        {"image": record["image"], "split": record["split"], "stage": record["method"]} | pooled([record])
+        with_details(
+            {"image": record["image"], "split": record["split"], "stage": record["method"]},
+            details[record["image"]],
+            pooled([record]),
+        )
         for record in evaluation["images"]
     )
-    write_table(images, (row | _apart(details[row["image"]], row) for row in per_image), ("image", "split", "stage"))
+    write_table(images, per_image, ("image", "split", "stage"))
     write_table(bags, evaluation["bags"], ("stage", "split", "accuracy"))
     write_table(doubtful, evaluation["doubtful"], ("image", "split", "label", "found", "root_share"))
 
 
 def _as_stage(row: Record) -> Record:
     return {("stage" if column == "method" else column): value for column, value in row.items()}
-
-
-def _apart(details: Mapping[str, str], row: Record) -> Record:
-    """The user's columns, renamed where one would replace ours."""
-    return {(f"sheet_{column}" if column in row else column): cell for column, cell in details.items()}

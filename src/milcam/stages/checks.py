@@ -1,10 +1,9 @@
 """Before any training: open every file, and list all that is wrong."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from milcam.errors import InputError, refuse
-from milcam.io.files import Record, read_json
+from milcam.errors import InputError
+from milcam.io.files import Record
 from milcam.io.images import read_image, read_mask
 from milcam.parallel import progress, threaded
 from milcam.study.samples import Sample
@@ -15,8 +14,8 @@ def find_problems(study: Study, samples: Sequence[Sample], threads: int) -> list
     def problems_of(sample: Sample) -> list[str]:
         try:
             height, width = read_image(sample.path).shape[:2]
-            if sample.mask:
-                read_mask(sample.mask, (height, width))
+            for mask in filter(None, (sample.mask, sample.exclude)):
+                read_mask(mask, (height, width))
         except InputError as error:
             return [f"{sample.place}: {error}"]
         return [
@@ -27,10 +26,6 @@ def find_problems(study: Study, samples: Sequence[Sample], threads: int) -> list
 
     checked = progress(threaded(problems_of, samples, threads), "Checking images", len(samples))
     return [problem for problems in checked for problem in problems]
-
-
-def refuse_known_problems(problems: Path) -> None:
-    refuse(read_json(problems))
 
 
 def split_records(study: Study) -> list[Record]:

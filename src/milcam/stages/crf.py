@@ -11,7 +11,7 @@ from pydensecrf.densecrf import DenseCRF
 from scipy.special import expit, logit
 
 from milcam.io.archives import open_archives, write_archive
-from milcam.io.images import Mask, Pixels, Scores, encode_png, read_image, resize
+from milcam.io.images import Mask, Pixels, Scores, encode_png, read_image, read_visible, resize
 from milcam.io.maps import decode_map
 from milcam.parallel import progress, threaded
 from milcam.stages.cuts import without_weak_pieces
@@ -29,7 +29,8 @@ def write_masks(
         def mask_of(sample: Sample) -> tuple[str, bytes]:
             image = read_image(sample.path)
             logits = resize(decode_map(stored[sample.name]), image.shape)
-            return sample.name, encode_png(refine(image, logits, settings, root_width))
+            mask = refine(image, logits, settings, root_width) & read_visible(sample.exclude, image.shape)
+            return sample.name, encode_png(mask)
 
         write_archive(path, progress(threaded(mask_of, samples, threads), "Refining masks", len(samples)))
 

@@ -29,7 +29,7 @@ def without_weak_pieces(mask: Mask, logits: Scores, root_width: float, least_evi
     if not least_evidence:
         return mask
     _, pieces = cv2.connectedComponents(mask.astype(np.uint8))
-    members = pieces[mask]
+    members = pieces[mask].astype(np.intp)
     evidence = np.bincount(members, np.maximum(logits[mask], 0)) / root_width**2
     kept = np.zeros_like(mask)
     kept[mask] = evidence[members] >= least_evidence

@@ -61,7 +61,7 @@ def _bag_candidates(
             scores = None if decoded is None else network.logits_from(decoded, images).cpu().numpy().ravel()
         keys = rng.random(tile.height * tile.width)
         order = np.argsort(keys)
-        levels = [pixels[..., 1].ravel()]
+        levels: list[NDArray[Any]] = [pixels[..., 1].ravel()]
         if settings["score_levels"] and scores is not None:
             levels.append(GREEN_LEVELS + _score_level(scores, settings["score_levels"]))
         for level in levels:

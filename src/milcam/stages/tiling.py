@@ -15,7 +15,7 @@ from numpy.random import Generator, default_rng
 from skimage.morphology import skeletonize
 
 from milcam.io.files import write_json, written
-from milcam.io.images import Pixels, image_shape, read_image, read_mask, rescale, resize, scaled_shape
+from milcam.io.images import Pixels, image_shape, read_image, read_mask, read_visible, rescale, scaled_shape
 from milcam.io.packs import Pack, Site, Tile, Tiles, label_pack
 from milcam.parallel import progress, threaded
 from milcam.stages import survey
@@ -68,10 +68,20 @@ def pack_masks(study: Study, tiles: Tiles, path: Path) -> None:
     with label_pack(path, tiles.all) as store:
         for sample in study.training_samples("masks"):
             if sample.mask and (own := [tile for tile in tiles.all if tile.image == sample.image]):
-                truth = read_mask(sample.mask, image_shape(sample.path))
+                shape = image_shape(sample.path)
+                truth = read_mask(sample.mask, shape) & read_visible(sample.exclude, shape)
                 mask = rescale(truth.astype(np.float32), tiles.site.scale) >= 0.5
                 for tile in own:
                     store(tile, mask[Box(tile.x, tile.y, tile.width, tile.height).slices])
+
+
+def read_for_training(sample: Sample) -> Pixels:
+    """Tape and margins are painted over in the soil's mean colour, so that they teach nothing."""
+    image = read_image(sample.path)
+    if not sample.exclude:
+        return image
+    visible = read_visible(sample.exclude, image.shape)
+    return np.where(visible[..., None], image, np.array(cv2.mean(image, visible.astype(np.uint8))[:3], np.uint8))
 
 
 def working_scale(root_width: float) -> float:
@@ -104,7 +114,7 @@ def _root_look(bags: Sequence[Bag], settings: Mapping[str, Any], supervision: st
 
 def _look_from_labels(bags: Sequence[Bag], threads: int) -> survey.RootLook:
     def describe(bag: Bag) -> tuple[np.ndarray, np.ndarray]:
-        pixels = _central(read_image(bag.sample.path)[bag.region.slices])
+        pixels = _central(read_for_training(bag.sample)[bag.region.slices])
         return survey.appearance(pixels), survey.line_strengths(pixels)
 
     described = []
@@ -172,8 +182,7 @@ def _pack(drawn: Sequence[Drawn], scale: float, threads: int, path: Path) -> lis
         by_image.setdefault(item.bag.sample, []).append((number, item))
 
     def load(sample: Sample) -> Pixels:
-        image = read_image(sample.path)
-        return resize(image, scaled_shape(image.shape, scale))
+        return rescale(read_for_training(sample), scale)
 
     tiles, offset = [], 0
     with written(path) as partial, partial.open("wb") as stream:

@@ -13,7 +13,7 @@ import yaml
 from milcam.errors import refuse
 
 Config = dict[str, Any]
-PATH_KEYS = ("samples", "tile_labels", "model", "images", "sequences")
+PATH_KEYS = ("samples", "tile_labels", "exclusions", "model", "images", "traced_lengths")
 
 
 def read_yaml(path: Path) -> Config:
@@ -31,8 +31,8 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:
 
 def typed_paths(arguments: Sequence[str]) -> Config:
     """Paths as they were typed. Snakemake reads `model=2024_06` as the number 202406."""
-    pairs = (argument.split("=", 1) for argument in arguments if "=" in argument)
-    return {key: value for key, value in pairs if key in PATH_KEYS and re.fullmatch(r"[\d_.e+-]+", value)}
+    typed = dict(argument.split("=", 1) for argument in arguments if "=" in argument)
+    return {key: value for key, value in typed.items() if key in PATH_KEYS and re.fullmatch(r"[\d_.e+-]+", value)}
 
 
 def resolve(config: Mapping[str, Any], schema: Mapping[str, Any]) -> Config:
@@ -74,7 +74,7 @@ def _from_text(text: str, types: list[str], choices: list[Any]) -> Any:
     return text
 
 
-def _explain(error: jsonschema.ValidationError) -> list[str]:
+def _explain(error: Any) -> list[str]:
     section = [str(key) for key in error.absolute_path]
     if error.validator != "additionalProperties":
         return [f"Config key {'.'.join(section)}: {error.message}. config/README.md lists what it takes."]

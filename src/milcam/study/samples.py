@@ -8,13 +8,15 @@ from pathlib import Path, PurePosixPath
 
 from milcam.errors import refuse
 from milcam.study.dates import read_dates
+from milcam.study.file_names import name_details, plain_number
 from milcam.study.sheets import Row, parse_rows, read_sheet
 
 LABELS = dict.fromkeys(("root", "roots", "yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
     ("soil", "no root", "no roots", "no", "n", "false", "0", "0.0"), False
 )
 SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
-OWN_COLUMNS = {"image", "label", "split", "mask"}
+NUMBER_COLUMNS = ("mm_per_px", "mm_per_px_y", "depth_cm")
+OWN_COLUMNS = {"image", "label", "split", "mask", "exclude"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Sample:
     is_root: bool | None = None
     split: str = ""
     mask: Path | None = None
+    exclude: Path | None = None
     details: tuple[tuple[str, str], ...] = ()  # the further columns, passed through to the tables
 
     def detail(self, column: str) -> str:
@@ -43,6 +46,24 @@ def read_samples(sheet: Path, required: Sequence[str] = ("image", "label")) -> l
     samples = parse_rows(rows, _parse_sample)
     _refuse_repeats(samples)
     return with_unique_names(samples)
+
+
+def with_tube_exclusions(samples: Sequence[Sample], sheet: Path) -> list[Sample]:
+    """Give each image that has no exclusion mask its window's, or else its tube's."""
+    masks = {}
+
+    def add(row: Row) -> None:
+        place = plain_number(row.text("tube")), plain_number(row.text("window"))
+        if place in masks:
+            raise row.error("this tube and window stand twice. Keep one row.")
+        masks[place] = row.existing_path("exclude")
+
+    def mask_of(sample: Sample) -> Path | None:
+        tube, window = sample.detail("tube"), sample.detail("window")
+        return sample.exclude or masks.get((tube, window)) or masks.get((tube, ""))
+
+    parse_rows(read_sheet(sheet, ("tube", "exclude")), add)
+    return [replace(sample, exclude=mask_of(sample)) for sample in samples]
 
 
 def with_unique_names(samples: Sequence[Sample]) -> list[Sample]:
@@ -71,10 +92,13 @@ def _parse_sample(row: Row) -> Sample:
     if (path := row.existing_path("image")) is None:
         raise row.error("the image cell is empty. Name an image, or delete the row.")
     details = {column: cell for column, cell in row.cells.items() if column not in OWN_COLUMNS}
-    if (mm_per_px := row.number("mm_per_px")) is not None:
-        if mm_per_px <= 0:
-            raise row.error("mm_per_px must be above 0. Leave it empty if the scale is unknown.")
-        details["mm_per_px"] = repr(mm_per_px)
+    details |= {column: plain_number(row.text(column)) for column in ("tube", "window") if column in details}
+    for column in (column for column in NUMBER_COLUMNS if column in details):
+        value = row.number(column)
+        if value is not None and value <= 0 and column != "depth_cm":
+            raise row.error(f"{column} must be above 0. Leave it empty if the scale is unknown.")
+        details[column] = "" if value is None else repr(value)
+    details |= {column: cell for column, cell in name_details(path.stem).items() if not details.get(column)}
     return Sample(
         image=row.relative_path("image"),
         path=path,
@@ -82,6 +106,7 @@ def _parse_sample(row: Row) -> Sample:
         is_root=read_label(row),
         split=row.choice("split", SPLITS, "Write train, val or test.") or "",
         mask=row.existing_path("mask"),
+        exclude=row.existing_path("exclude"),
         details=tuple(details.items()),
     )
 

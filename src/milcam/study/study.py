@@ -9,7 +9,7 @@ from typing import Any
 
 from milcam.errors import InputError
 from milcam.study.regions import Region, labelled_regions
-from milcam.study.samples import Sample, read_samples
+from milcam.study.samples import Sample, read_samples, with_tube_exclusions
 from milcam.study.splits import assign_splits, stable_hash
 
 IMAGES_PER_SHARD = 100
@@ -56,6 +56,9 @@ class Study:
         labelled = [sample for sample in self.in_split("check") if self.regions[sample.name]]
         return shuffled(labelled)[:MOST_CHECK_IMAGES]
 
+    def calibration_samples(self) -> list[Sample]:
+        return shuffled(self.masked("val"))[:MOST_CHECK_IMAGES]
+
     def judged_samples(self) -> list[Sample]:
         """The labelled images whose masks are compared with their labels, unseen ones first."""
         labelled = shuffled(sample for sample in self.samples if self.regions[sample.name])
@@ -82,7 +85,14 @@ class Study:
             "details": lambda sample: (sample.is_root, sample.details),
         }
         rows = sorted(
-            repr([sample.image, stamp(sample.path), *(describe[aspect](sample) for aspect in aspects)])
+            repr(
+                [
+                    sample.image,
+                    stamp(sample.path),
+                    stamp(sample.exclude),
+                    *(describe[aspect](sample) for aspect in aspects),
+                ]
+            )
             for sample in samples
         )
         return hashlib.sha256("\n".join(rows).encode()).hexdigest()
@@ -92,6 +102,8 @@ def load_study(config: Mapping[str, Any]) -> Study:
     if not config["samples"]:
         raise InputError("No samples sheet. Name one with --config samples=SHEET; config/README.md describes it.")
     samples = read_samples(Path(config["samples"]))
+    if config["exclusions"]:
+        samples = with_tube_exclusions(samples, Path(config["exclusions"]))
     regions = labelled_regions(samples, Path(config["tile_labels"]) if config["tile_labels"] else None)
     study = Study(assign_splits(samples, regions, config["check_share"]), regions)
     require_examples(study, config)
@@ -110,9 +122,13 @@ def shuffled(samples: Iterable[Sample]) -> list[Sample]:
     return sorted(samples, key=lambda sample: stable_hash(sample.image))
 
 
-def into_shards(samples: Sequence[Sample]) -> list[list[Sample]]:
+def shard_count(images: int, per_shard: int = IMAGES_PER_SHARD) -> int:
+    return min(MOST_SHARDS, math.ceil(images / per_shard))
+
+
+def into_shards(samples: Sequence[Sample], count: int | None = None) -> list[list[Sample]]:
     """An image keeps its shard while the number of shards stays the same."""
-    shards: list[list[Sample]] = [[] for _ in range(min(MOST_SHARDS, math.ceil(len(samples) / IMAGES_PER_SHARD)))]
+    shards: list[list[Sample]] = [[] for _ in range(count or shard_count(len(samples)))]
     for sample in sorted(samples, key=lambda sample: sample.image):
         shards[stable_hash(sample.image) % len(shards)].append(sample)
     return shards

@@ -23,9 +23,11 @@ def fit(instances: Instances, rng: Generator) -> Callable[[Features], np.ndarray
         witnesses = best_in_each_bag(votes, bags)
         chances[witnesses] = in_root_bag[witnesses]
         forest, votes = _grow(features, chances, rng)
-    return lambda features: (
-        4 * logit((sum(_root_chance(tree, features) for tree in forest) / TREES).clip(1e-3, 1 - 1e-3))
-    )
+
+    def score(unseen: Features) -> np.ndarray:
+        return np.asarray(4 * logit(np.mean([_root_chance(tree, unseen) for tree in forest], axis=0).clip(1e-3, 0.999)))
+
+    return score
 
 
 def _grow(features: Features, chances: np.ndarray, rng: Generator) -> tuple[list[DecisionTreeClassifier], np.ndarray]:

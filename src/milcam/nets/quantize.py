@@ -1,0 +1,93 @@
+"""The trained U-Net as an ONNX graph for CPUs: in 8-bit integers, unless that would change its masks."""
+
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+from torch import Tensor, nn
+
+from milcam.io.files import written
+from milcam.io.images import Pixels
+from milcam.io.packs import Tiles
+from milcam.nets.network import Network, root_log_odds
+from milcam.nets.onnx_engine import INPUT, OnnxEngine, as_input
+
+log = logging.getLogger(__name__)
+SAMPLE_TILES, SAMPLE_SIDE = 48, 256
+LEAST_AGREEMENT = 0.95  # F1 of the 8-bit masks against the float ones
+
+
+class _FromBytes(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, images: Tensor) -> Tensor:
+        return root_log_odds(self.network.pixel_head(self.network.decoder(self.network.encoder(images.float() / 255))))
+
+
+class _Samples(CalibrationDataReader):
+    def __init__(self, batches: list[Pixels]) -> None:
+        self._inputs = map(as_input, batches)
+
+    def get_next(self) -> dict[str, Pixels] | None:
+        return next(self._inputs, None)
+
+
+def write_cpu_graph(network: Network, tiles: Tiles, threads: int, path: Path) -> None:
+    samples = _sample_windows(tiles, network.stride)
+    with tempfile.TemporaryDirectory() as scratch:
+        exact, rough = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
+        graph = _export(network, samples[0], exact)
+        logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph that is already folded
+        quantize_static(
+            exact,
+            rough,
+            _Samples(samples),
+            per_channel=True,
+            reduce_range=True,  # full-range weights overflow on CPUs without VNNI
+            activation_type=QuantType.QUInt8,
+            op_types_to_quantize=["Conv", "ConvTranspose", "Relu", "Add", "MaxPool", "Resize", "Slice", "Concat"],
+            nodes_to_exclude=[node.name for node in graph.graph.node if "pixel_head" in node.name],
+        )
+        logging.disable(logging.NOTSET)
+        agreement = _agreement(exact.read_bytes(), rough.read_bytes(), samples, threads)
+        chosen = rough if agreement >= LEAST_AGREEMENT else exact
+        log.info("8-bit masks agree with float ones at F1 %.3f. Keeping %s.", agreement, chosen.stem)
+        with written(path) as partial:
+            partial.write_bytes(chosen.read_bytes())
+
+
+def _sample_windows(tiles: Tiles, stride: int) -> list[Pixels]:
+    windows = []
+    for tile in tiles.all[:: -(-len(tiles.all) // SAMPLE_TILES)]:
+        pixels = tiles.pixels.read(tile, 0, SAMPLE_SIDE)[:, :SAMPLE_SIDE]
+        windows.append(np.pad(pixels, [*((0, -size % stride) for size in pixels.shape[:2]), (0, 0)], "edge")[None])
+    return windows
+
+
+def _export(network: Network, sample: Pixels, path: Path) -> onnx.ModelProto:
+    with warnings.catch_warnings(action="ignore"):  # tracing fixes the pooling's padding, which windows never need
+        torch.onnx.export(
+            _FromBytes(network).eval(),
+            (torch.from_numpy(as_input(sample)[INPUT]),),
+            path,
+            input_names=[INPUT],
+            dynamic_axes={INPUT: {0: "batch", 2: "height", 3: "width"}},
+            dynamo=False,
+        )
+    graph = onnx.load(path)
+    onnx.helper.set_model_props(graph, {"stride": str(network.stride)})
+    onnx.save(graph, path)
+    return graph
+
+
+def _agreement(first: bytes, second: bytes, samples: list[Pixels], threads: int) -> float:
+    engines = OnnxEngine(first, threads), OnnxEngine(second, threads)
+    one, other = (np.concatenate([engine(sample).ravel() > 0 for sample in samples]) for engine in engines)
+    return float((2 * (one & other).sum() + 1) / (one.sum() + other.sum() + 1))

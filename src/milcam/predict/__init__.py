@@ -1,0 +1,1 @@
+"""A trained model applied to a season of images."""

@@ -1,0 +1,75 @@
+"""A shard of images, each from file to traits. One that cannot be read is listed, and the rest go on."""
+
+import logging
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from milcam.errors import InputError
+from milcam.io.files import Record
+from milcam.parallel import progress, threaded
+from milcam.predict.model import load_model
+from milcam.predict.store import Store, analyse, load_result, save_result
+from milcam.study.samples import Sample
+from milcam.traits.measure import traits_of
+
+log = logging.getLogger(__name__)
+
+
+def predict_images(
+    model_folder: Path, samples: Sequence[Sample], store: Store, settings: Mapping[str, Any], device: str, threads: int
+) -> list[Record]:
+    failures, new = {}, [sample for sample in samples if not store.path(sample).exists()]
+    log.info("%d images are new, and %d were done before.", len(new), len(samples) - len(new))
+    if new:
+        workers = min(threads, len(new))
+        model = load_model(model_folder, device, threads // workers)
+        log.info("Running on %s.", model.device)
+
+        def process(sample: Sample) -> str | None:
+            try:
+                save_result(analyse(model, sample), store.path(sample))
+            except InputError as error:
+                return str(error)
+            return None
+
+        outcomes = progress(threaded(process, new, workers), "Segmenting", len(new))
+        failures = dict(zip(new, outcomes, strict=True))
+    return [
+        {"image": sample.image, "name": sample.name}
+        | ({"error": failures[sample]} if failures.get(sample) else _measured(sample, store.path(sample), settings))
+        for sample in samples
+    ]
+
+
+def pixel_size(sample: Sample, settings: Mapping[str, Any]) -> tuple[float, float] | None:
+    """Width and height in millimetres: the sheet's, or else the config's. Never the file's DPI tag."""
+    source = dict(sample.details) if sample.detail("mm_per_px") else settings
+    if not source["mm_per_px"]:
+        return None
+    return float(source["mm_per_px"]), float(source.get("mm_per_px_y") or source["mm_per_px"])
+
+
+def depth_cm(sample: Sample, settings: Mapping[str, Any]) -> float | None:
+    """Of the window's centre."""
+    if sample.detail("depth_cm"):
+        return float(sample.detail("depth_cm"))
+    if not (settings["window_pitch_mm"] and sample.detail("window").isdecimal()):
+        return None
+    along_tube = (int(sample.detail("window")) - settings["surface_window"] + 0.5) * settings["window_pitch_mm"]
+    return round(float(along_tube) * math.cos(math.radians(settings["tube_angle"])) / 10, 3)
+
+
+def _measured(sample: Sample, stored: Path, settings: Mapping[str, Any]) -> Record:
+    result, size = load_result(stored), pixel_size(sample, settings)
+    classes = settings["diameter_classes_px"], settings["diameter_classes_mm"]
+    return {
+        "stored": str(stored),
+        "path": str(sample.path),
+        "details": dict(sample.details) | {"depth_cm": depth_cm(sample, settings)},
+        "pixel_size": size,
+        "traits": traits_of(result.tracing, result.visible_area, size, *classes),
+        "uncertainty": result.uncertainty,
+        "unfamiliarity": result.unfamiliarity,
+    }

@@ -1,0 +1,28 @@
+"""How unlike the training tiles an image looks."""
+
+import numpy as np
+
+from milcam.io.images import Mask, Pixels
+from milcam.io.packs import Tiles
+from milcam.stages.survey import appearance
+
+REMEMBERED_TILES, PATCH, MOST_PATCHES_ACROSS = 200, 192, 6
+
+
+def training_looks(tiles: Tiles) -> list[list[float]]:
+    chosen = tiles.all[:: -(-len(tiles.all) // REMEMBERED_TILES)]
+    return [appearance(tiles.pixels.read(tile)).round(1).tolist() for tile in chosen]
+
+
+def unfamiliarity(image: Pixels, visible: Mask, looks: list[list[float]]) -> float:
+    """The mean distance of its patches to the nearest training tile, in deviations of the training tiles."""
+    tops, lefts = (
+        np.linspace(0, max(0, size - PATCH), min(MOST_PATCHES_ACROSS, -(-size // PATCH)), dtype=int)
+        for size in image.shape[:2]
+    )
+    patches = [np.s_[top : top + PATCH, left : left + PATCH] for top in tops for left in lefts]
+    seen = [appearance(image[patch]) for patch in patches if visible[patch].mean() > 0.9]
+    if not seen:
+        return 0.0
+    differences = (np.array(seen)[:, None] - looks) / (np.std(looks, axis=0) + 1)
+    return float(np.linalg.norm(differences, axis=2).min(axis=1).mean())

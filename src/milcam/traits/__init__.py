@@ -1,0 +1,1 @@
+"""From a mask to root length, diameter and the other traits."""

@@ -1,0 +1,124 @@
+import json
+import shutil
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import masks_of, planned, run
+
+import milcam
+from milcam.io.files import read_table, write_table
+from milcam.scoring.scores import Counts
+
+FIRST = "example_T001_L002_2026.06.15_120000_001_EX"
+
+
+@pytest.fixture
+def season(example, trained, tmp_path):
+    """A study folder with only a copied model, and a folder whose name Snakemake would read as a number."""
+    shutil.copytree(trained / "results/model", tmp_path / "model")
+    (tmp_path / "2026_06/tube 1").mkdir(parents=True)
+    for image in (example / "images").glob("*_T001_*"):
+        shutil.copy(image, tmp_path / "2026_06/tube 1")
+    return tmp_path
+
+
+def predict(season, *config, **options):
+    return run(season, "predict", config=["model=model", "images=2026_06", *config], **options)
+
+
+def table(season, name):
+    return read_table(season / f"results/predict/{name}.tsv")
+
+
+def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example):
+    (season / "2026_06/._hidden.jpg").write_text("resource fork")
+    (season / "2026_06/Thumbs.db").write_text("thumbnails")
+    (season / "2026_06/broken [é].JPG").write_text("not a picture")
+    assert "1 of the images could not be read" in predict(season)
+    assert [row["image"] for row in table(season, "failures")] == ["broken [é].JPG"]
+    traits = table(season, "traits")
+    assert [(row["tube"], row["window"], row["date"]) for row in traits] == [
+        ("1", str(n), "2026-06-15") for n in (1, 2, 3, 4)
+    ]
+    assert (traits[0]["length_px"], traits[0]["length_mm"]) == ("0", "")
+    true_length = milcam.measure(np.asarray(Image.open(example / f"masks/{FIRST}.png")))["length_px"]
+    assert float(traits[1]["length_px"]) == pytest.approx(true_length, rel=0.15)
+    assert len(masks_of(season, "results/predict/masks")) == len(list(season.glob("results/predict/overlays/*"))) == 4
+    assert all((season / "results/predict" / row["image"]).exists() for row in table(season, "review"))
+
+    (season / "2026_06/broken [é].JPG").unlink()
+    shutil.copy(example / f"images/{FIRST}.jpg", season / "2026_06/example_T001_L001_29.06.26_120000_002_EX.jpg")
+    output = predict(season, "predict={mm_per_px: 0.1, window_pitch_mm: 20, tube_angle: 60}")
+    assert "1 images are new, and 4 were done before" in output
+    assert "could not be read" not in output
+    grown = table(season, "by_depth")[1]
+    assert (grown["date"], grown["days_since_last"], grown["depth_cm"]) == ("2026-06-29", "14", "0.5")
+    assert float(grown["change_mm"]) == pytest.approx(0.1 * float(traits[1]["length_px"]), rel=1e-4)
+
+
+def test_a_sheet_with_exclusions_tracings_and_exports(season):
+    images = sorted(str(path.relative_to(season)) for path in season.glob("2026_06/*/*"))
+    write_table(season / "sheet.tsv", [{"image": image, "mm_per_px": "0,1", "note": "=cmd"} for image in images])
+    write_table(
+        season / "traced.tsv", [{"image": image, "length_mm": n % 2 * 10 + n} for n, image in enumerate(images)]
+    )
+    tape = np.zeros((128, 160), np.uint8)
+    tape[:64] = 255
+    Image.fromarray(tape).save(season / "tape.png")
+    write_table(season / "tubes.tsv", [{"tube": "001", "exclude": "tape.png"}])
+    sheets = ["images=sheet.tsv", "exclusions=tubes.tsv", "traced_lengths=traced.tsv"]
+    predict(season, *sheets, "predict={exports: [rhizovision, rootpainter, rsml]}")
+
+    folder, traits = season / "results/predict", table(season, "traits")
+    mask = np.asarray(Image.open(folder / f"masks/{FIRST}.png"))
+    assert mask[64:].any()
+    assert not mask[:64].any()
+    assert (traits[1]["visible_area_px2"], traits[1]["note"]) == (str(64 * 160), "'=cmd")
+    assert np.array_equal(np.asarray(Image.open(folder / f"rhizovision/{FIRST}.png")), 255 - mask)
+    painted = np.asarray(Image.open(folder / f"rootpainter/{FIRST}.png"))
+    assert np.array_equal(painted, (mask > 0)[..., None] * [0, 255, 255, 178])
+    roots = ElementTree.parse(folder / f"rsml/{FIRST}.rsml").findall("scene/plant/root/geometry/polyline")
+    lines = [np.array([[float(point.get(axis)) for axis in "xy"] for point in root]) for root in roots]
+    length = sum(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines)
+    assert length == pytest.approx(float(traits[1]["length_px"]), rel=0.02)
+    ours = [float(row["length_mm"]) for row in traits]
+    assert float(table(season, "agreement")[0]["r2"]) == pytest.approx(
+        np.corrcoef(ours, [0, 11, 2, 13])[0, 1] ** 2, rel=1e-4
+    )
+
+
+def test_predict_never_retrains(trained):
+    rules = planned(trained, "predict", config=["images=images", "unet={rounds: [1]}"])
+    assert rules == {"predict_images", "write_image_files", "write_prediction", "predict"}
+
+
+def test_it_fails_only_if_no_image_can_be_read(season):
+    for image in season.glob("2026_06/*/*"):
+        image.write_text("")
+    output = predict(season, succeeds=False)
+    assert "No image could be read" in output
+    assert "Traceback" not in output
+
+
+def test_the_api_agrees_with_the_masks_of_the_training_run(trained):
+    model, counts = milcam.load_model(trained / "results/model", device="cpu"), Counts()
+    for path in (trained / "images").iterdir():
+        delivered = np.asarray(Image.open(trained / f"results/masks/{path.stem}.png")) > 0
+        counts += Counts.of(model.segment(milcam.read_image(path)), delivered)
+    assert counts.metrics()["f1"] > 0.97
+    assert model.segment(np.zeros((1, 3, 3), np.uint8)).shape == (1, 3)
+    with pytest.raises(ValueError, match="x 3 of uint8"):
+        model.segment(np.zeros((9, 9)))
+
+
+def test_a_damaged_or_newer_model_is_refused(season):
+    description = json.loads((season / "model/model.json").read_text())
+    (season / "model/cpu.onnx").write_bytes(b"cut short")
+    with pytest.raises(milcam.InputError, match="damaged"):
+        milcam.load_model(season / "model")
+    (season / "model/model.json").write_text(json.dumps(description | {"format_version": 2}))
+    with pytest.raises(milcam.InputError, match="Upgrade milcam"):
+        milcam.load_model(season / "model")
+    assert "not a milcam model" in predict(season, "model=gone", succeeds=False)

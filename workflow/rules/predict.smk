@@ -1,0 +1,79 @@
+rule predict_images:
+    """Segment and measure those of a shard's images that are not in the store yet."""
+    output:
+        records="results/stages/predict/records-{shard}.json",
+    log:
+        "results/logs/predict_images/{shard}.log",
+    benchmark:
+        "results/benchmarks/predict_images/{shard}.tsv"
+    conda:
+        "../../envs/torch.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(prediction_job),
+        runtime=minutes(prediction_job),
+        gpu=1,
+    params:
+        model=model_digest,
+        rows=season_digest,
+        settings=measuring_settings(),
+        analysis=module_digest("milcam.predict.store"),
+        code=sources("predict_images"),
+    script:
+        "../scripts/predict_images.py"
+
+
+rule write_image_files:
+    """One file an image, of one kind: masks, overlays, or the format of another tool."""
+    input:
+        records=prediction_shards,
+    output:
+        folder=directory("results/predict/{kind,masks|overlays|rhizovision|rootpainter|rsml}"),
+    log:
+        "results/logs/write_image_files/{kind}.log",
+    conda:
+        "../../envs/core.yaml"
+    threads: 2
+    resources:
+        mem_mb=memory(season_job),
+        runtime=minutes(season_job),
+    params:
+        code=sources("write_image_files"),
+    script:
+        "../scripts/write_image_files.py"
+
+
+rule write_prediction:
+    """The tables of traits, and the report."""
+    input:
+        records=prediction_shards,
+    output:
+        traits=report("results/predict/traits.tsv", caption="../report/traits.rst", category="Prediction"),
+        by_depth=report("results/predict/by_depth.tsv", caption="../report/by_depth.rst", category="Prediction"),
+        failures="results/predict/failures.tsv",
+        review="results/predict/review.tsv",
+        agreement="results/predict/agreement.tsv",
+        compared="results/predict/compared_lengths.tsv",
+        page=report("results/predict/report.html", caption="../report/page.rst", category="Prediction"),
+    log:
+        "results/logs/write_prediction.log",
+    conda:
+        "../../envs/core.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(season_job),
+        runtime=minutes(season_job),
+    params:
+        review_images=PREDICT["review_images"],
+        traced_lengths=config["traced_lengths"],
+        traced_stamp=traced_lengths_stamp,
+        code=sources("write_prediction"),
+    script:
+        "../scripts/write_prediction.py"
+
+
+rule predict:
+    input:
+        rules.write_prediction.output,
+        expand("results/predict/{kind}", kind=["masks", "overlays", *PREDICT["exports"]]),
+    localrule: True
