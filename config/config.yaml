@@ -28,6 +28,7 @@ classifier:
   batch_size: 8
   bag_pairs: 1
   trusted_share: 0.5
+  doubted_share: 0.15
   loss: {drawn: 1.0, pooled: 0.03, averaged: 0.03}
   unit: steps
   rounds: [200, 200, 200]
@@ -57,13 +58,14 @@ milcam:
 
 pseudo_labels:
   least_threshold: 0.3
-  least_evidence: 15.0
+  least_evidence: 20.0
 
 unet:
   start: classifier
   crop: 96
   batch_size: 6
   drawn_crops: 6
+  doubted_share: 0.15
   root_weight: 1.0
   dice_weight: 1.0
   threshold: 0.7

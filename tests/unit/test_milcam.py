@@ -134,3 +134,9 @@ def test_weak_pieces_are_dropped_by_their_evidence():
     logits = np.full((20, 40), -5, np.float32)
     logits[2:4, 0:30], logits[8:10, 0:30], logits[14:16, 0:3] = 4, 0.5, 4  # evidence 60, 7.5 and 6
     assert np.unique(np.nonzero(without_weak_pieces(logits > 0, logits, 2, 10))[0]).tolist() == [2, 3]
+
+
+def test_a_thick_piece_must_be_longer_in_proportion():
+    logits = np.full((70, 200), -5, np.float32)
+    logits[5:25, 5:45], logits[35:55, 5:195] = 4, 4
+    assert np.unique(np.nonzero(without_weak_pieces(logits > 0, logits, 4, 40))[0]).tolist() == list(range(35, 55))

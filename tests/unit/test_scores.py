@@ -34,15 +34,19 @@ def test_the_fixed_fpr_point_lies_on_scikit_learns_roc_curve(seed, fpr):
     assert scores.counts_at(counted, cut).metrics()["recall"] == pytest.approx(recalls[rates <= fpr].max())
 
 
+def centre_line_f1(predicted, truth):
+    return scores.centre_line_f1(scores.CentreLine(predicted).counts_against(scores.CentreLine(truth)))
+
+
 def test_empty_masks_have_defined_scores():
     empty, full = np.zeros((3, 3), bool), np.ones((3, 3), bool)
     for predicted, truth, expected in [(empty, empty, 1), (empty, full, 0), (full, empty, 0)]:
         assert Counts.of(predicted, truth).metrics()["f1"] == expected
-        assert scores.centre_line_f1(scores.centre_line_counts(predicted, truth)) == expected
+        assert centre_line_f1(predicted, truth) == expected
 
 
 def test_the_centre_line_score_forgives_edges_but_not_missed_roots():
     truth, beside = np.zeros((2, 60, 400), bool)
     truth[10:13], truth[40:43], beside[13:15] = True, True, True
     assert Counts.of(beside, truth).metrics()["f1"] == 0
-    assert scores.centre_line_f1(scores.centre_line_counts(beside, truth)) == pytest.approx(2 / 3, abs=0.01)
+    assert centre_line_f1(beside, truth) == pytest.approx(2 / 3, abs=0.01)

@@ -45,7 +45,9 @@ def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example)
     assert (traits[0]["length_px"], traits[0]["length_mm"]) == ("0", "")
     true_length = milcam.measure(np.asarray(Image.open(example / f"masks/{FIRST}.png")))["length_px"]
     assert float(traits[1]["length_px"]) == pytest.approx(true_length, rel=0.15)
-    assert len(masks_of(season, "results/predict/masks")) == len(list(season.glob("results/predict/overlays/*"))) == 4
+    assert (
+        len(masks_of(season, "results/predict/masks")) == len(list(season.glob("results/predict/overlays/*.jpg"))) == 4
+    )
     assert all((season / "results/predict" / row["image"]).exists() for row in table(season, "review"))
 
     (season / "2026_06/broken [é].JPG").unlink()

@@ -159,6 +159,7 @@ rule write_comparison:
     params:
         config=VARIANTS[MAIN],
         benchmarks=benchmark_patterns(*SEEDS, *MASK_TRAINED.values()),
+        rows=study_digest,
         code=sources("write_comparison"),
     script:
         "../scripts/write_comparison.py"

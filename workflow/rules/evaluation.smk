@@ -74,6 +74,7 @@ rule write_tables:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
     params:
+        rows=study_digest,
         code=sources("write_tables"),
     script:
         "../scripts/write_tables.py"

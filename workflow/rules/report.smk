@@ -20,6 +20,7 @@ rule write_report:
     params:
         config=VARIANTS[MAIN],
         benchmarks=benchmark_patterns(MAIN),
+        rows=study_digest,
         code=sources("write_report"),
     script:
         "../scripts/write_report.py"

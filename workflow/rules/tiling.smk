@@ -43,6 +43,7 @@ rule pack_masks:
         mem_mb=memory(image_job(20)),
         runtime=minutes(image_job(20)),
     params:
+        rows=training_digest,
         code=sources("pack_masks"),
     script:
         "../scripts/pack_masks.py"

@@ -81,11 +81,11 @@ def evaluate(
     def score_image(sample: Sample) -> list[Record]:
         truth, visible = traced(sample)
         stored = cache(lambda source: results.scores(source, sample))
-        records = []
+        true_line, records = scores.CentreLine(truth), []
         # No maps are kept for the train images, of which there may be very many.
         for method in (method for method in usable if sample.split != "train" or method.cut == "delivered"):
             mask = cut(method, thresholds, stored, lambda: results.mask(sample)) & visible
-            line = dict(zip(CENTRE_LINE_COLUMNS, scores.centre_line_counts(mask, truth).tolist(), strict=True))
+            line = dict(zip(CENTRE_LINE_COLUMNS, scores.CentreLine(mask).counts_against(true_line), strict=True))
             names = {"method": method.name, "image": sample.image, "split": sample.split}
             records.append(names | asdict(Counts.of(mask[visible], truth[visible])) | line)
         return records

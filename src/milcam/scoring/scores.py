@@ -1,5 +1,6 @@
 """The one scorer. Score maps are kept as histograms, so memory does not grow with the test set."""
 
+from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 import cv2
@@ -11,7 +12,7 @@ from milcam.io.maps import SCORE_LIMIT
 
 Histogram = NDArray[np.int64]  # 2 x BINS: soil pixels, then root pixels
 BINS = 2048
-CENTRE_LINE_TOLERANCE = 3
+TOLERANCE = 3  # of the centre-line score, in pixels
 
 
 @dataclass(frozen=True)
@@ -71,19 +72,19 @@ def cut_at_fpr(counted: Histogram, fpr: float) -> int:
     return int(np.argmax(false_alarms <= fpr * false_alarms[0]))
 
 
-def centre_line_counts(predicted: Mask, truth: Mask) -> NDArray[np.int64]:
-    """Predicted centre-line pixels near a true root, and all of them; then the same the other way round."""
-    reach = 2 * CENTRE_LINE_TOLERANCE + 1
-    rows, columns = np.ogrid[:reach, :reach]
-    disc = (np.hypot(rows - reach // 2, columns - reach // 2) <= CENTRE_LINE_TOLERANCE).astype(np.uint8)
-    counts = []
-    for one, other in ((predicted, truth), (truth, predicted)):
-        line = _centre_line(one)
-        counts += [np.count_nonzero(cv2.dilate(other.astype(np.uint8), disc)[line]), np.count_nonzero(line)]
-    return np.array(counts, np.int64)
+class CentreLine:
+    def __init__(self, mask: Mask) -> None:
+        rows, columns = np.ogrid[-TOLERANCE : TOLERANCE + 1, -TOLERANCE : TOLERANCE + 1]
+        self._near = cv2.dilate(mask.astype(np.uint8), (np.hypot(rows, columns) <= TOLERANCE).astype(np.uint8)).ravel()
+        self._pixels = np.flatnonzero(_centre_line(mask))
+
+    def counts_against(self, truth: "CentreLine") -> list[int]:
+        """Its pixels near a true root, and all of them; then the same the other way round."""
+        pairs = (self._pixels, truth._near), (truth._pixels, self._near)
+        return [count for pixels, near in pairs for count in (int(np.count_nonzero(near[pixels])), len(pixels))]
 
 
-def centre_line_f1(counts: NDArray[np.int64]) -> float:
+def centre_line_f1(counts: Iterable[int]) -> float:
     near_truth, claimed, near_claim, present = map(int, counts)
     nothing = float(claimed + present == 0)
     precision, recall = _share(near_truth, claimed, nothing), _share(near_claim, present, nothing)

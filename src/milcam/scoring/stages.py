@@ -10,7 +10,7 @@ import numpy as np
 from milcam.io.files import Record, with_details, write_table
 from milcam.scoring.evaluation import Method, Results, argmax, evaluate, pooled, summary
 from milcam.scoring.labels import bag_accuracy, doubtful_labels, judge_bags
-from milcam.stages.cuts import cut_attention, without_weak_pieces
+from milcam.stages.cuts import cut_attention, cut_unet, without_weak_pieces
 from milcam.study.study import Study
 
 SCORE_COLUMNS = ("stage", "split", "images", "precision", "recall", "f1", "iou", "fpr")
@@ -25,6 +25,7 @@ def stage_methods(config: Mapping[str, Any], root_width: float) -> list[Method]:
         *(weak if config["supervision"] == "labels" else []),
         Method("unet_at_fpr", "unet", "fpr"),
         Method("unet_at_test_fpr", "unet", "test_fpr"),
+        Method("unet_labels", "unet", lambda logits: cut_unet(logits, config["unet"], root_width)),
         Method("unet_argmax", "unet", argmax),
         Method("crf_calibrated" if config["crf"]["calibrate"] else "crf", "", "delivered"),
     ]

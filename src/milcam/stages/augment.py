@@ -13,11 +13,15 @@ def relight(crops: Tensor) -> Tensor:
 
 def vary_soil(soil: Tensor) -> Tensor:
     """Zoom, overlay and roughen, so that a few soil images cannot be learned by heart."""
-    zoom = torch.where(uniform(0, 1, soil) < 0.5, uniform(0.65, 1, soil), 1.0)[:, 0]
-    grid = functional.affine_grid(torch.eye(2, 3, device=soil.device) * zoom, list(soil.shape), align_corners=False)
-    mean, texture = _mean_and_texture(functional.grid_sample(soil, grid, align_corners=False))
+    mean, texture = _mean_and_texture(_zoomed(soil, chance=0.5, least_view=0.4))
     overlay = uniform(0, 0.8, soil) * (uniform(0, 1, soil) < 0.4) * texture.roll(1, dims=0)
     return (mean + (texture + overlay) * uniform(-0.3, 0.55, soil).exp()).clamp(0, 1)
+
+
+def magnify(crops: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
+    """Enlarge some real roots, so that the thin, sharp ones teach the thick, blurred ones."""
+    both = _zoomed(torch.cat([crops, masks[:, None]], dim=1), chance=0.3, least_view=0.35)
+    return both[:, :3], both[:, 3]
 
 
 def blend_into_soil(crops: Tensor, soil: Tensor) -> Tensor:
@@ -25,6 +29,12 @@ def blend_into_soil(crops: Tensor, soil: Tensor) -> Tensor:
     kept = 1 - uniform(0, 0.55, crops) * (uniform(0, 1, crops) < 0.6)
     mean, texture = _mean_and_texture(crops)
     return (mean + kept * texture + 0.8 * (1 - kept**2).sqrt() * _mean_and_texture(soil)[1]).clamp(0, 1)
+
+
+def _zoomed(crops: Tensor, chance: float, least_view: float) -> Tensor:
+    view = torch.where(uniform(0, 1, crops) < chance, uniform(least_view, 1, crops), 1.0)[:, 0]
+    grid = functional.affine_grid(torch.eye(2, 3, device=crops.device) * view, list(crops.shape), align_corners=False)
+    return functional.grid_sample(crops, grid, align_corners=False)
 
 
 def _mean_and_texture(crops: Tensor) -> tuple[Tensor, Tensor]:

@@ -5,10 +5,12 @@ from typing import Any
 
 import cv2
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from milcam.io.images import Mask, Scores
 from milcam.stages.otsu import otsu
+
+CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 def cut_attention(maps: Sequence[Scores], settings: Mapping[str, Any], root_width: float) -> list[Mask]:
@@ -21,6 +23,11 @@ def cut_attention(maps: Sequence[Scores], settings: Mapping[str, Any], root_widt
     ]
 
 
+def cut_unet(logits: Scores, settings: Mapping[str, Any], root_width: float) -> Mask:
+    """The labels that the U-Net gives itself between rounds."""
+    return without_weak_pieces(logits >= logit(settings["threshold"]), logits, root_width, settings["least_evidence"])
+
+
 def without_weak_pieces(mask: Mask, logits: Scores, root_width: float, least_evidence: float) -> Mask:
     """Keep the connected pieces whose log-odds add up to enough, counted in squares one root width across.
 
@@ -28,9 +35,13 @@ def without_weak_pieces(mask: Mask, logits: Scores, root_width: float, least_evi
     """
     if not least_evidence:
         return mask
-    _, pieces = cv2.connectedComponents(mask.astype(np.uint8))
-    members = pieces[mask].astype(np.intp)
-    evidence = np.bincount(members, np.maximum(logits[mask], 0)) / root_width**2
+    levels = np.ascontiguousarray(mask).view(np.uint8)
+    members = cv2.connectedComponents(levels)[1][mask].astype(np.intp)
+    is_edge = cv2.erode(levels, CROSS)[mask] == 0
+    own_widths = 2 * np.bincount(members) / np.bincount(members, is_edge).clip(1)
+    # A thick piece must be longer in proportion, or any bright patch of soil would pass.
+    widths = np.maximum(root_width, own_widths - root_width / 2)
+    evidence = np.bincount(members, np.maximum(logits[mask], 0)) / widths**2
     kept = np.zeros_like(mask)
     kept[mask] = evidence[members] >= least_evidence
     return kept

@@ -14,6 +14,7 @@ ROOT_CHANCES = (0.85, 0.4, 0.2)  # that a crop has a first, a second and a third
 BRANCH_CHANCE = 0.35
 WAVES = ((150, 500, 0.7), (40, 120, 0.35), (14, 35, 0.2))  # shortest and longest wavelength, steepest slope
 WIDTH_SPREAD = 0.45  # of the width's logarithm
+THICK_CHANCE = 0.2  # main roots are rare, but hold much of the root area
 FAINTEST = 0.15  # contrast, as a share of the strongest
 WARM = (1.0, 0.1, -1.1)
 
@@ -82,7 +83,10 @@ def _shapes(soil: Tensor, width: float) -> Shapes:
     across = across * torch.rsqrt(1 + slope**2)
     past_tips = (along - each(20, 150)).relu() + (-along - each(10, 150) * ~is_branch).relu()
 
-    widths = (width * normal(WIDTH_SPREAD, soil, roots).exp() * (1 - 0.3 * is_branch)).clamp(1.2, size / 3)
+    thickening = torch.where(each(0, 1) < THICK_CHANCE, each(1.5, 3.5), 1.0)
+    widths = (width * normal(WIDTH_SPREAD, soil, roots).exp() * torch.where(is_branch, 0.7, thickening)).clamp(
+        1.2, size / 3
+    )
     radius = widths / 2 * (1 + 0.12 * _blotches(soil, 10)) * (1 + along * each(-0.3, 0.3) / size)
     present = each(0, 1) < torch.tensor(ROOT_CHANCES, device=soil.device).view(1, -1, 1, 1)
     uncovered = torch.sigmoid((uniform(0.9, 3, soil) - _blotches(soil, 12)) * 6)

@@ -25,7 +25,7 @@ from milcam.study.study import Study
 
 log = logging.getLogger(__name__)
 
-WORKING_ROOT_WIDTH = 5.0
+WORKING_ROOT_WIDTH = 6.0
 SURVEY_BAGS, SURVEY_FEWEST_BAGS, SURVEY_PIXELS, SURVEY_SIDE = 100, 12, 8_000_000, 2048
 
 

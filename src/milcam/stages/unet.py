@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.random import Generator
-from scipy.special import logit
 from torch import Tensor
 
 from milcam.io.files import Record
@@ -19,9 +18,9 @@ from milcam.nets.device import Device
 from milcam.nets.network import Network
 from milcam.nets.training import epoch_order, train
 from milcam.parallel import progress
-from milcam.stages.augment import blend_into_soil, relight, vary_soil
+from milcam.stages.augment import blend_into_soil, magnify, relight, vary_soil
 from milcam.stages.crops import SoilCrops, Spot, anywhere, crop, score_tiles
-from milcam.stages.cuts import without_weak_pieces
+from milcam.stages.cuts import cut_unet
 from milcam.stages.drawing import draw_roots
 from milcam.stages.losses import pixel_loss
 
@@ -53,8 +52,7 @@ def next_labels(
     maps: Sequence[Scores], first: Sequence[Mask], settings: Mapping[str, Any], root_width: float
 ) -> Sequence[Mask]:
     """One root bag's new labels. If the U-Net finds no root in it, it falls back on its first labels."""
-    threshold, evidence = logit(settings["threshold"]), settings["least_evidence"]
-    masks = [without_weak_pieces(logits >= threshold, logits, root_width, evidence) for logits in maps]
+    masks = [cut_unet(logits, settings, root_width) for logits in maps]
     return masks if any(mask.any() for mask in masks) else first
 
 
@@ -126,7 +124,7 @@ class MixedCrops:
     def __init__(self, labels: Labels) -> None:
         self._labels, self._tiles, self._device = labels, labels.tiles, labels.device
         self._size, self._real, self._drawn = (labels.settings[key] for key in ("crop", "batch_size", "drawn_crops"))
-        self._soil = SoilCrops(self._tiles, self._tiles.for_unet, self._size) if self._drawn else None
+        self._soil = SoilCrops(self._tiles, self._tiles.for_unet, labels.settings) if self._drawn else None
         self._spots: list[Spot] = []
         self.steps_per_epoch = -(-len(self._tiles.for_unet) // self._real)
 
@@ -159,6 +157,7 @@ class MixedCrops:
         if batch[2] is not None:
             soil = vary_soil(self._device.images(batch[2]))
             painted, exact = draw_roots(soil[: self._drawn], self._tiles.root_width, self._tiles.site.dark_share)
+            crops, masks[0] = magnify(crops, masks[0])
             crops = torch.cat([blend_into_soil(crops, soil[self._drawn :]), painted])
             masks.append(exact)
         with self._device.autocast():

@@ -1,0 +1,114 @@
+# The config, and the helpers that every rule uses. Nothing here imports a heavy library.
+
+import hashlib
+import os
+import sys
+from datetime import datetime
+from functools import cache, wraps
+from pathlib import Path
+
+ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent.parent
+# Jobs run the library beside this workflow, so no environment needs milcam installed.
+if ROOT.joinpath("src", "milcam").is_dir():
+    sys.path.insert(0, str(ROOT / "src"))
+    os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")])))
+
+from milcam.errors import InputError
+from milcam.io.files import read_table, write_json
+from milcam.provenance import versions
+from milcam.study.config import merged, read_yaml, resolve, typed_paths
+from milcam.study.sources import code_digest
+from milcam.study.study import into_shards, load_study, require_examples, shard_count, stamp
+from milcam.study.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
+
+
+def plainly(function):
+    """Stop with an InputError's message alone. Snakemake would wrap it in a traceback."""
+
+    @wraps(function)
+    def guarded(*arguments):
+        try:
+            return function(*arguments)
+        except InputError as error:
+            sys.exit(f"milcam: {error}")
+
+    return guarded
+
+
+@plainly
+def load_variants():
+    schema = read_yaml(ROOT.joinpath("workflow", "schemas", "config.schema.yaml"))
+    given = merged(read_yaml(ROOT.joinpath("config", "config.yaml")), config)
+    variants = Variants(resolve(given | typed_paths(sys.argv), schema), schema)
+    config.update(variants[MAIN])
+    return variants, {variants.add(values): values for values in sweep_grid(config["sweep"])}
+
+
+VARIANTS, SWEEP = load_variants()
+
+
+wildcard_constraints:
+    variant=r"[A-Za-z0-9._-]+",
+    shard=r"\d+",
+    method=r"\w+",
+
+
+@cache
+@plainly
+def study():
+    return load_study(config)
+
+
+@cache
+def shards(kind):
+    return into_shards(study().selection(kind))
+
+
+def shard(kind, wildcards):
+    return shards(kind)[int(wildcards.shard)]
+
+
+def variant_of(wildcards):
+    return wildcards.get("variant", MAIN)
+
+
+def config_of(wildcards):
+    return VARIANTS[variant_of(wildcards)]
+
+
+def settings(section):
+    """One stage's own section, so that a change elsewhere does not rerun it."""
+    return lambda wildcards: config_of(wildcards)[section]
+
+
+def stage_file(variant, stage, name):
+    return f"results/stages/{stage}/{VARIANTS.up_to(variant, stage)}/{name}"
+
+
+def upstream(stage, name):
+    """A file of an earlier stage, from the variant that serves this job's."""
+    return lambda wildcards: stage_file(variant_of(wildcards), stage, name.format(**wildcards))
+
+
+def every_shard(stage, name, kind="all"):
+    return lambda wildcards: [
+        stage_file(variant_of(wildcards), stage, name.format(shard=number)) for number in range(len(shards(kind)))
+    ]
+
+
+def sources(script):
+    """A digest of the library code that a script runs. Snakemake watches the script alone."""
+    return code_digest(ROOT.joinpath("workflow", "scripts", f"{script}.py"))
+
+
+def shard_digest(kind, *aspects):
+    return lambda wildcards: study().digest(shard(kind, wildcards), "name", *aspects)
+
+
+def study_digest(wildcards):
+    return study().digest(study().samples, "name", "labels", "split", "mask", "details")
+
+
+def record_invocation():
+    record = {"command": sys.argv, "config": config, "versions": versions()}
+    write_json(Path("results", "runs", f"{datetime.now():%Y%m%dT%H%M%S}.json"), record)

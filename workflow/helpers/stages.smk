@@ -1,0 +1,93 @@
+# The inputs and params that depend on a variant's recipe.
+
+
+def with_labels(files):
+    """An input that training from masks does without."""
+    return lambda wildcards: files(wildcards) if config_of(wildcards)["supervision"] == "labels" else []
+
+
+def check_shards(wildcards):
+    """Counted from the training images alone, or adding any other image would retrain the model."""
+    return shard_count(len(study().training_samples(config["supervision"])), per_shard=25)
+
+
+@plainly
+def training_digest(wildcards):
+    require_examples(study(), config_of(wildcards))
+    supervision = config_of(wildcards)["supervision"]
+    return study().digest(study().training_samples(supervision), "mask" if supervision == "masks" else "labels")
+
+
+@plainly
+def encoder_weights(wildcards):
+    classifier = config_of(wildcards)["classifier"]
+    if classifier["encoder"] == "paper" or classifier["weights"] in (None, "none"):
+        return []
+    if classifier["weights"] == "pretrained":
+        return f"results/weights/{classifier['encoder']}.safetensors"
+    if not Path(classifier["weights"]).is_file():
+        raise InputError(f"classifier.weights: no file {classifier['weights']}. Give a file, pretrained or none.")
+    return classifier["weights"]
+
+
+def own_weights_stamp(wildcards):
+    path = Path(config_of(wildcards)["classifier"]["weights"] or "none")
+    return stamp(path) if path.is_file() else None
+
+
+def starts_from_classifier(wildcards):
+    variant = config_of(wildcards)
+    has_decoder = variant["classifier"]["crop"] is not None
+    return variant["supervision"] == "labels" and variant["unet"]["start"] == "classifier" and has_decoder
+
+
+def first_labels(wildcards):
+    from_masks = config_of(wildcards)["supervision"] == "masks"
+    return (upstream("tiling", "masks.bin") if from_masks else upstream("pseudo_labels", "labels.bin"))(wildcards)
+
+
+def unet_start(wildcards):
+    if starts_from_classifier(wildcards):
+        return upstream("classifier", "network.safetensors")(wildcards)
+    return encoder_weights(wildcards)
+
+
+def fresh_network(wildcards):
+    """The network to build, unless the U-Net carries on from the classifier."""
+    if starts_from_classifier(wildcards):
+        return None
+    shape = {key: config_of(wildcards)["classifier"][key] for key in ("encoder", "levels", "width")}
+    return shape | {"own_weights": own_weights_stamp(wildcards)}
+
+
+@plainly
+def calibration(wildcards):
+    if not config_of(wildcards)["crf"]["calibrate"]:
+        return []
+    if not study().calibration_samples():
+        raise InputError(f"{config['samples']}: crf.calibrate needs val images with masks. Add some, or turn it off.")
+    return [upstream("crf", "calibration.json")(wildcards)]
+
+
+def model_settings(wildcards):
+    """How the model was made and is applied, without this machine's paths."""
+    kept = {key: config[key] for key in (*SHARED_KEYS, *STAGES[:-1])}
+    return kept | {"classifier": {key: value for key, value in config["classifier"].items() if key != "weights"}}
+
+
+def scored_recipe(wildcards):
+    return {key: config_of(wildcards)[key] for key in ("supervision", "pseudo_labels", "unet", "crf")} | {
+        "classifier": {"crop": config_of(wildcards)["classifier"]["crop"]}
+    }
+
+
+def training_logs(wildcards):
+    stages = ("classifier", "milcam", "unet") if config["supervision"] == "labels" else ("unet",)
+    return [stage_file(MAIN, stage, "training.json") for stage in stages]
+
+
+@plainly
+def sweep_variants(wildcards):
+    if not SWEEP:
+        raise InputError("Nothing to sweep. List values, as in --config 'sweep={crf: {iterations: [1, 5]}}'.")
+    return SWEEP
