@@ -21,7 +21,6 @@ $defs:
     momentum: *inertia
     schedule: {enum: [one_cycle, constant]}
     averaging: *inertia
-    doubted_share: *inertia
 
 <<: *section
 properties:
