@@ -18,6 +18,7 @@ NO_EVIDENCE = {"least_evidence": 0}
 ABLATIONS = {
     "no drawn roots or blending in self-training": {"unet": {"drawn_crops": 0, "batch_size": 12}},
     "weak pieces kept": {"pseudo_labels": NO_EVIDENCE, "unet": NO_EVIDENCE, "crf": NO_EVIDENCE},
+    "no soil label doubted": {"classifier": {"doubted_share": 0}, "unet": {"doubted_share": 0}},
     "no averaged teacher": {"unet": {"averaging": 0}},
     "MIL-CAM on green levels only": {"features": {"score_levels": 0}},
     "no bag loss": {"classifier": {"bag_pairs": 0}},

@@ -28,6 +28,7 @@ classifier:
   batch_size: 8
   bag_pairs: 1
   trusted_share: 0.5
+  doubted_share: 0.15
   loss: {drawn: 1.0, pooled: 0.03, averaged: 0.03}
   unit: steps
   rounds: [200, 200, 200]
@@ -64,6 +65,7 @@ unet:
   crop: 96
   batch_size: 6
   drawn_crops: 6
+  doubted_share: 0.15
   root_weight: 1.0
   dice_weight: 1.0
   threshold: 0.7
@@ -79,7 +81,7 @@ unet:
 
 crf:
   iterations: 2
-  threshold: 0.3
+  threshold: 0.25
   calibrate: false
   certainty: null
   smooth_distance: 3.0

@@ -20,6 +20,7 @@ classifier:
   batch_size: 1
   bag_pairs: 0
   trusted_share: 1.0
+  doubted_share: 0.0
   loss: {drawn: 0.0, pooled: 0.0, averaged: 1.0}
   unit: epochs
   rounds: [30]
@@ -56,6 +57,7 @@ unet:
   crop: null
   batch_size: 1
   drawn_crops: 0
+  doubted_share: 0.0
   root_weight: 50.0
   dice_weight: 0.0
   threshold: 0.9

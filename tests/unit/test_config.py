@@ -6,7 +6,7 @@ from milcam.study import sizing
 from milcam.study.config import read_yaml, typed_paths
 from milcam.study.variants import STAGES, Variants, flattened, sweep_grid
 
-SCHEDULE = {"crop": None, "batch_size": 1, "unit": "epochs", "schedule": "constant", "averaging": 0}
+SCHEDULE = {"crop": None, "batch_size": 1, "unit": "epochs", "schedule": "constant", "averaging": 0, "doubted_share": 0}
 THE_PAPER = {
     "seed": 0,
     "mixed_precision": False,

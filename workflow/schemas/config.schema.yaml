@@ -21,6 +21,7 @@ $defs:
     momentum: *inertia
     schedule: {enum: [one_cycle, constant]}
     averaging: *inertia
+    doubted_share: *inertia
 
 <<: *section
 properties:

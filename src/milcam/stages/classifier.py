@@ -72,7 +72,7 @@ class PrimedCrops:
 
     def __init__(self, tiles: Tiles, settings: Mapping[str, Any], device: Device) -> None:
         self._tiles, self._settings, self._device = tiles, settings, device
-        self._soil = SoilCrops(tiles, tiles.for_classifier, settings["crop"])
+        self._soil = SoilCrops(tiles, tiles.for_classifier, settings)
         self._roots: list[Tile] = [tile for tile in tiles.for_classifier if tile.is_root]
         self._witnesses: list[Spot] = []
         self.steps_per_epoch = -(-len(tiles.for_classifier) // settings["batch_size"])

@@ -1,7 +1,7 @@
 """Where training looks: crops of tiles, at random or around the places that the network finds most root-like."""
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -17,6 +17,7 @@ from milcam.parallel import threaded
 
 SEARCHED_PIXELS = 15_000_000  # of each label, before each round
 FALSE_ALARM_SHARE = 0.5
+SURE_LOGIT = 2.0
 
 
 class Spot(NamedTuple):
@@ -71,14 +72,18 @@ def strongest_spots(
 class SoilCrops:
     """Soil like that around the roots, and half the time a place where the network last raised a false alarm."""
 
-    def __init__(self, tiles: Tiles, among: Sequence[Tile], size: int) -> None:
-        self._tiles, self._size = tiles, size
+    def __init__(self, tiles: Tiles, among: Sequence[Tile], settings: Mapping[str, Any]) -> None:
+        self._tiles, self._size, self._doubted_share = tiles, settings["crop"], settings["doubted_share"]
         self._soil = [tile for tile in among if not tile.is_root]
         self._chances = _normalised([tile.likeness for tile in self._soil])
         self._alarms: list[Spot] = []
 
     def find_false_alarms(self, network: Network, device: Device, rng: Generator) -> None:
-        self._alarms = strongest_spots(network, self._tiles, self._soil, device, rng)
+        spots = sorted(strongest_spots(network, self._tiles, self._soil, device, rng), key=lambda spot: -spot.score)
+        # The surest alarms may be roots that the labeller missed. Their tiles sit this round out.
+        doubted = {spot.tile for spot in spots[: int(self._doubted_share * len(spots))] if spot.score > SURE_LOGIT}
+        self._chances = _normalised([tile.likeness * (tile not in doubted) for tile in self._soil])
+        self._alarms = [spot for spot in spots if spot.tile not in doubted]
         self._alarm_chances = _normalised([expit(spot.score) + 0.02 for spot in self._alarms])
 
     def take(self, count: int, rng: Generator) -> Pixels:

@@ -14,7 +14,7 @@ ROOT_CHANCES = (0.85, 0.4, 0.2)  # that a crop has a first, a second and a third
 BRANCH_CHANCE = 0.35
 WAVES = ((150, 500, 0.7), (40, 120, 0.35), (14, 35, 0.2))  # shortest and longest wavelength, steepest slope
 WIDTH_SPREAD = 0.45  # of the width's logarithm
-THICK_CHANCE = 0.12  # main roots are rare, but hold much of the root area
+THICK_CHANCE = 0.2  # main roots are rare, but hold much of the root area
 FAINTEST = 0.15  # contrast, as a share of the strongest
 WARM = (1.0, 0.1, -1.1)
 

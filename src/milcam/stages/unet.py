@@ -124,7 +124,7 @@ class MixedCrops:
     def __init__(self, labels: Labels) -> None:
         self._labels, self._tiles, self._device = labels, labels.tiles, labels.device
         self._size, self._real, self._drawn = (labels.settings[key] for key in ("crop", "batch_size", "drawn_crops"))
-        self._soil = SoilCrops(self._tiles, self._tiles.for_unet, self._size) if self._drawn else None
+        self._soil = SoilCrops(self._tiles, self._tiles.for_unet, labels.settings) if self._drawn else None
         self._spots: list[Spot] = []
         self.steps_per_epoch = -(-len(self._tiles.for_unet) // self._real)
 
