@@ -42,6 +42,7 @@ def saved(folder, text, encoding="utf-8", name="sheet.csv"):
         (CLEAN.replace("\t", ","), "utf-8-sig"),
         (CLEAN.replace("\t", ";").replace("0.05", "0,05").replace("\n", "\r\n"), "cp1252"),
         (CLEAN, "utf-16"),
+        (CLEAN.replace("é", "e\u0301"), "utf-8"),
         ("Season 2024\n\n" + CLEAN.replace("\n", "\n\t\t\t\n"), "utf-8"),
         (CLEAN.replace("label", " Label ").replace("root", "YES").replace("soil", "0").replace("im/", "im\\"), "utf-8"),
         (CLEAN.replace("2024-06-30", "30/06/2024").replace("2024-07-01", "01/07/2024"), "utf-8"),

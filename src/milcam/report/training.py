@@ -16,7 +16,7 @@ from milcam.report.pictures import Strip, View
 from milcam.scoring.evaluation import Results
 from milcam.stages.cuts import cut_attention
 from milcam.study.samples import Sample
-from milcam.study.study import Study
+from milcam.study.study import PREVIEW_IMAGES, Study
 
 CURVE_TITLES = {"classifier": "Classifier", "milcam": "MIL-CAM", "unet": "U-Net"}
 
@@ -44,13 +44,22 @@ def write_report(
         check=next((row for row in evaluation["bags"] if (row["stage"], row["split"]) == ("crf", "check")), None),
         splits=Counter(sample.split for sample in study.samples),
         site=site,
-        strips=[_strip(sample, results, site, config) for sample in study.previews()],
+        strips=[_strip(sample, results, site, config) for sample in _shown(study, evaluation)],
         curves=[_curve(CURVE_TITLES[stage], log["curve"], stage == "milcam") for stage, log in trainings.items()],
         costs=costs,
         config=config,
         trained=trainings["unet"],
         config_text=yaml.safe_dump(dict(config), allow_unicode=True, default_flow_style=None),
     )
+
+
+def _shown(study: Study, evaluation: Record) -> list[Sample]:
+    """Unseen images from the most traced root to the least, where there are masks to tell."""
+    areas = {record["image"]: record["hits"] + record["misses"] for record in evaluation["images"]}
+    rooted = [sample for sample in study.scored_samples() if areas.get(sample.image)]
+    rooted.sort(key=lambda sample: -areas[sample.image])
+    spread = rooted[:: -(-len(rooted) // PREVIEW_IMAGES) or 1]
+    return list(dict.fromkeys([*spread, *study.previews()]))[:PREVIEW_IMAGES]
 
 
 def _strip(sample: Sample, results: Results, site: Site, config: Mapping[str, Any]) -> Strip:
@@ -74,4 +83,5 @@ def _curve(title: str, curve: Sequence[Record], by_epoch: bool) -> Figure:
     figure, (panel,) = new_figure()
     panel.plot([point["step"] for point in curve], [point["loss"] for point in curve], marker=".")
     panel.set(title=title, xlabel="epoch" if by_epoch else "step", ylabel="loss", ylim=(0, None))
+    panel.locator_params(axis="x", integer=True)
     return figure

@@ -37,16 +37,16 @@ def write_masks(
 
 def refine(image: Pixels, logits: Scores, settings: Mapping[str, Any], root_width: float) -> Mask:
     """The delivered mask. `root_width` is in the image's own pixels."""
-    logits = logits - np.float32(logit(settings["threshold"]))
-    mask = logits > 0
+    even = np.float32(logit(settings["threshold"]))
+    mask = logits > even
     if settings["iterations"]:
         for top in range(0, mask.shape[0], BLOCK):
             for left in range(0, mask.shape[1], BLOCK):
                 above, before = min(top, BLOCK_HALO), min(left, BLOCK_HALO)
                 shown = np.s_[top - above : top + BLOCK + BLOCK_HALO, left - before : left + BLOCK + BLOCK_HALO]
-                refined = _refine_block(image[shown], logits[shown], settings)
+                refined = _refine_block(image[shown], logits[shown] - even, settings)
                 mask[top : top + BLOCK, left : left + BLOCK] = refined[above:, before:][:BLOCK, :BLOCK]
-    return without_weak_pieces(mask, logits, root_width, settings["least_evidence"])
+    return without_weak_pieces(mask, logits, root_width, settings["least_evidence"], float(even))
 
 
 def _refine_block(image: Pixels, logits: Scores, settings: Mapping[str, Any]) -> Mask:

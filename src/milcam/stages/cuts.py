@@ -28,8 +28,10 @@ def cut_unet(logits: Scores, settings: Mapping[str, Any], root_width: float) -> 
     return without_weak_pieces(logits >= logit(settings["threshold"]), logits, root_width, settings["least_evidence"])
 
 
-def without_weak_pieces(mask: Mask, logits: Scores, root_width: float, least_evidence: float) -> Mask:
-    """Keep the connected pieces whose log-odds add up to enough, counted in squares one root width across.
+def without_weak_pieces(
+    mask: Mask, logits: Scores, root_width: float, least_evidence: float, even: float = 0.0
+) -> Mask:
+    """Keep the connected pieces whose log-odds above `even` add up to enough, counted in squares one root width across.
 
     A root is long and sure of itself, and a false alarm is seldom both.
     """
@@ -41,7 +43,7 @@ def without_weak_pieces(mask: Mask, logits: Scores, root_width: float, least_evi
     own_widths = 2 * np.bincount(members) / np.bincount(members, is_edge).clip(1)
     # A thick piece must be longer in proportion, or any bright patch of soil would pass.
     widths = np.maximum(root_width, own_widths - root_width / 2)
-    evidence = np.bincount(members, np.maximum(logits[mask], 0)) / widths**2
+    evidence = np.bincount(members, np.maximum(logits[mask] - even, 0)) / widths**2
     kept = np.zeros_like(mask)
     kept[mask] = evidence[members] >= least_evidence
     return kept

@@ -4,6 +4,8 @@ import re
 from contextlib import suppress
 from datetime import datetime
 
+from milcam.study.sheets import plain_number
+
 CAMERA_NAME = re.compile(
     r"(?:(?P<experiment>.*)_)?T(?P<tube>\d+)_L(?P<window>\d+)_(?P<date>[\d.]+)(?:_.*)?", re.IGNORECASE
 )
@@ -18,9 +20,3 @@ def name_details(stem: str) -> dict[str, str]:
         form = DATE_FORMS[len(match["date"].partition(".")[0])]
         details["date"] = datetime.strptime(match["date"], form).date().isoformat()
     return details
-
-
-def plain_number(cell: str) -> str:
-    """007, 7 and 7.0 name the same tube."""
-    match = re.fullmatch(r"0*(\d+)([.,]0+)?", cell)
-    return match[1] if match else cell

@@ -1,6 +1,5 @@
 """Labelled regions. A label belongs to exactly the region it was given for, and each region is one bag."""
 
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from milcam.study.samples import Sample, read_label
-from milcam.study.sheets import Row, parse_rows, read_sheet
+from milcam.study.sheets import Row, file_key, parse_rows, read_sheet
 
 
 class Box(NamedTuple):
@@ -48,12 +47,12 @@ def _regions_of(sample: Sample, tiles: list[Region]) -> list[Region]:
 
 
 def _read_tile_labels(sheet: Path, samples: Sequence[Sample]) -> dict[str, list[Region]]:
-    by_path = {os.path.abspath(sample.path): sample for sample in samples}
+    by_path = {file_key(sample.path): sample for sample in samples}
     tiles: dict[str, dict[Box, Region]] = defaultdict(dict)
 
     def add(row: Row) -> None:
         image = row.relative_path("image")
-        if (sample := by_path.get(os.path.abspath(sheet.parent / image))) is None:
+        if (sample := by_path.get(file_key(sheet.parent / image))) is None:
             raise row.error(f"'{image}' is not in the samples sheet. Add it there; paths are relative to each sheet.")
         box = Box(*(row.whole_number(column) for column in Box._fields))
         if min(box.x, box.y) < 0 or min(box.width, box.height) < 1:

@@ -1,6 +1,5 @@
 """The samples sheet: one row an image."""
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,8 +7,8 @@ from pathlib import Path, PurePosixPath
 
 from milcam.errors import refuse
 from milcam.study.dates import read_dates
-from milcam.study.file_names import name_details, plain_number
-from milcam.study.sheets import Row, parse_rows, read_sheet
+from milcam.study.file_names import name_details
+from milcam.study.sheets import Row, file_key, parse_rows, plain_number, read_sheet
 
 LABELS = dict.fromkeys(("root", "roots", "yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
     ("soil", "no root", "no roots", "no", "n", "false", "0", "0.0"), False
@@ -117,6 +116,6 @@ def _refuse_repeats(samples: Sequence[Sample]) -> None:
         [
             f"{sample.place}: '{sample.image}' is listed twice (also {earlier.place}). Keep one row."
             for sample in samples
-            if (earlier := first.setdefault(os.path.abspath(sample.path), sample)) is not sample
+            if (earlier := first.setdefault(file_key(sample.path), sample)) is not sample
         ]
     )

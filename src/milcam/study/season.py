@@ -10,7 +10,7 @@ from typing import Any
 from milcam.errors import InputError
 from milcam.study.file_names import name_details
 from milcam.study.samples import Sample, read_samples, with_tube_exclusions, with_unique_names
-from milcam.study.sheets import Row, parse_rows, read_sheet
+from milcam.study.sheets import Row, file_key, parse_rows, read_sheet
 from milcam.study.study import Study
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
@@ -52,7 +52,7 @@ def read_traced_lengths(sheet: Path, samples: Sequence[Sample]) -> tuple[str, di
     column = next((name for name in ("length_mm", "length_px") if name in rows[0].cells), None)
     if column is None:
         raise InputError(f"{sheet}: no length column. Add length_mm or length_px.")
-    by_path = {os.path.abspath(sample.path): sample for sample in samples}
+    by_path = {file_key(sample.path): sample for sample in samples}
     by_file_name, lengths = defaultdict(list), defaultdict(list)
     for sample in samples:
         for name in (sample.path.name, sample.path.stem):
@@ -60,7 +60,7 @@ def read_traced_lengths(sheet: Path, samples: Sequence[Sample]) -> tuple[str, di
 
     def add(row: Row) -> None:
         image = row.relative_path("image")
-        exact = by_path.get(os.path.abspath(sheet.parent / image))
+        exact = by_path.get(file_key(sheet.parent / image))
         matches = [exact] if exact else by_file_name.get(PurePosixPath(image).name, [])
         if matches[1:]:
             raise row.error(f"several images are called '{image}'. Give its path, relative to this sheet.")

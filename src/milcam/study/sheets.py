@@ -3,12 +3,14 @@
 import csv
 import io
 import math
+import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
+from unicodedata import normalize
 
 import charset_normalizer
 
@@ -50,13 +52,9 @@ class Row:
         return value
 
     def whole_number(self, column: str) -> int:
-        # Where a count is expected, 1,020 and 1.020 can only be a thousand and twenty.
-        if re.fullmatch(r"[1-9]\d{0,2}([ ,.'\u00a0\u202f]\d{3})+", cell := self.text(column)):
-            return int(re.sub(r"\D", "", cell))
-        value = self.number(column)
-        if value is None or not value.is_integer():
-            raise self.error(f"{column} is '{cell}'. Write a whole number.")
-        return int(value)
+        if not re.fullmatch(r"[+-]?\d+", digits := plain_number(self.text(column))):
+            raise self.error(f"{column} is '{self.cells.get(column, '')}'. Write a whole number.")
+        return int(digits)
 
     def choice(self, column: str, meanings: dict[str, T], remedy: str) -> T | None:
         if not (cell := self.text(column)):
@@ -71,10 +69,11 @@ class Row:
     def existing_path(self, column: str) -> Path | None:
         if not (cell := self.relative_path(column)):
             return None
-        path = self.sheet.parent / cell
-        if not path.exists():
-            raise self.error(f"{column} '{cell}' does not exist. Paths are relative to the sheet's folder.")
-        return path
+        # A Mac stores an accent apart from its letter, and other systems join them.
+        for spelling in (cell, normalize("NFC", cell), normalize("NFD", cell)):
+            if (path := self.sheet.parent / spelling).exists():
+                return path
+        raise self.error(f"{column} '{cell}' does not exist. Paths are relative to the sheet's folder.")
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:
@@ -98,6 +97,19 @@ def parse_rows(rows: Sequence[Row], parse: Callable[[Row], T]) -> list[T]:
             problems.append(str(error))
     refuse(problems)
     return parsed
+
+
+def plain_number(cell: str) -> str:
+    """007, 7 and 7.0 are the same count, and 1,020 or 1.020 can only be a thousand and twenty. Other text stays."""
+    if re.fullmatch(r"[1-9]\d{0,2}([\s,.']\d{3})+", cell):
+        return re.sub(r"\D", "", cell)
+    match = re.fullmatch(r"0*(\d+)([.,]0+)?", cell)
+    return match[1] if match else cell
+
+
+def file_key(path: Path) -> str:
+    """Equal for two ways of writing one file's path."""
+    return normalize("NFC", os.path.abspath(path))
 
 
 def column_key(heading: str) -> str:
