@@ -22,7 +22,7 @@ test: $(INSTALLED)
 # Needs root on Debian or Ubuntu, and conda or micromamba.
 test-cluster: $(INSTALLED)
 	bash tests/cluster/install.sh
-	$(BIN)/pytest -m cluster
+	$(BIN)/pytest -m cluster tests/cluster
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

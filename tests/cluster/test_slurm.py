@@ -47,7 +47,8 @@ def cluster():
 def snakemake_in(example, tmp_path_factory):
     folder = tmp_path_factory.mktemp("cluster")
     study = shutil.copytree(example, folder / "study")
-    (folder / "sitecustomize.py").write_text(GREEDY_JOB)
+    (user_site := folder / "lib/python3.11/site-packages").mkdir(parents=True)
+    (user_site / "usercustomize.py").write_text(GREEDY_JOB)
     others = [entry for entry in os.environ["PATH"].split(":") if not entry.startswith(str(ROOT / ".venv"))]
     path = ":".join([str(TOOLS / "host/bin"), *others, str(TOOLS / "conda/bin")])
 
@@ -66,7 +67,7 @@ def snakemake_in(example, tmp_path_factory):
         return subprocess.run(
             [*inside, *words, "--config", "samples=samples.tsv", f"device={device}"],
             cwd=ROOT,
-            env=os.environ | {"PATH": path, "PYTHONPATH": str(folder)},
+            env=os.environ | {"PATH": path, "PYTHONUSERBASE": str(folder)},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
