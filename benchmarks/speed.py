@@ -8,6 +8,7 @@ import os
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -73,8 +74,11 @@ def benchmark(options: argparse.Namespace, scratch: Path) -> list[Record]:
         words = [__file__, options.model, images, "--cores", options.cores, "--only", part]
         return measured([sys.executable, *map(str, words)], options.out / "speed.log")
 
-    unit, runs = unit_seconds(), []
-    for title, images in make_inputs(options.scans, scratch).items():
+    # In another process, because a child's peak memory starts at its parent's.
+    with ProcessPoolExecutor(1) as pool:
+        inputs, unit = pool.submit(make_inputs, options.scans, scratch).result(), pool.submit(unit_seconds).result()
+    runs = []
+    for title, images in inputs.items():
         config, count = [f"model={options.model}", f"images={images}", "device=cpu"], len(find_images(images))
         runs.append(
             (title, "Snakemake", count, snakemake(scratch / f"study {title}", ["predict"], config, options.cores))

@@ -9,6 +9,7 @@ import numpy as np
 import onnx
 import torch
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+from scipy.ndimage import binary_dilation
 from torch import Tensor, nn
 
 from milcam.io.files import written
@@ -18,8 +19,8 @@ from milcam.nets.network import Network, root_log_odds
 from milcam.nets.onnx_engine import INPUT, OnnxEngine, as_input
 
 log = logging.getLogger(__name__)
-SAMPLE_TILES, SAMPLE_SIDE = 48, 256
-LEAST_AGREEMENT = 0.95  # F1 of the 8-bit masks against the float ones
+SAMPLE_TILES, SAMPLE_SIDE = 96, 256
+LEAST_AGREEMENT = 0.99
 
 
 class _FromBytes(nn.Module):
@@ -58,7 +59,7 @@ def write_cpu_graph(network: Network, tiles: Tiles, threads: int, path: Path) ->
         logging.disable(logging.NOTSET)
         agreement = _agreement(exact.read_bytes(), rough.read_bytes(), samples, threads)
         chosen = rough if agreement >= LEAST_AGREEMENT else exact
-        log.info("8-bit masks agree with float ones at F1 %.3f. Keeping %s.", agreement, chosen.stem)
+        log.info("8-bit masks agree with float ones at %.4f. Keeping %s.", agreement, chosen.stem)
         with written(path) as partial:
             partial.write_bytes(chosen.read_bytes())
 
@@ -88,6 +89,11 @@ def _export(network: Network, sample: Pixels, path: Path) -> onnx.ModelProto:
 
 
 def _agreement(first: bytes, second: bytes, samples: list[Pixels], threads: int) -> float:
-    engines = OnnxEngine(first, threads), OnnxEngine(second, threads)
-    one, other = (np.concatenate([engine(sample).ravel() > 0 for sample in samples]) for engine in engines)
-    return float((2 * (one & other).sum() + 1) / (one.sum() + other.sum() + 1))
+    """The share of either graph's root pixels that touch the other's. Edges may flicker, but no piece may come or go."""
+    engines, touching, total = (OnnxEngine(first, threads), OnnxEngine(second, threads)), 1, 1
+    for sample in samples:
+        masks = [engine(sample)[0] > 0 for engine in engines]
+        for one, other in (masks, masks[::-1]):
+            touching += np.count_nonzero(one & binary_dilation(other))
+            total += np.count_nonzero(one)
+    return float(touching / total)

@@ -46,7 +46,7 @@ def write_prediction(
         plots=[plot for plot in (_depth_profile(visits, unit), _time_course(visits, unit)) if plot],
         fit=agreement[1] if agreement else None,
         agreement_plot=_agreement_plot(*agreement) if agreement else None,
-        spread=Strip("", {f"{r['image']}: {r['traits'][f'length_{unit}']:,.0f} {unit}": _thumbnail(r) for r in spread}),
+        spread=Strip("", {f"{r['name']}: {r['traits'][f'length_{unit}']:,.0f} {unit}": _thumbnail(r) for r in spread}),
         review=Strip(
             "", {f"{r['name']}: {r['reason']}": _thumbnail(by_name[r["name"]]) for r in review[: 2 * SHOWN_IMAGES]}
         ),
