@@ -81,7 +81,7 @@ def test_training_from_masks_skips_the_weak_stages(study):
 
 def test_roots_darker_than_the_soil_are_learned(tmp_path):
     write_example(tmp_path, tubes=8, size=(160, 128), dark_roots=True)
-    run(tmp_path)
+    run(tmp_path, config=["classifier={rounds: [160, 40]}"])
     assert read_json(tmp_path / "results/model/model.json")["site"]["dark_share"] > 0.5
     assert score(tmp_path, "crf") > 0.75
 

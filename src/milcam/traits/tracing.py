@@ -97,6 +97,10 @@ def _tip(line: Line, piece: Mask, dropped: int) -> Line:
         passed.append(middle := section[covered].mean(axis=0))
         here, heading = middle, _unit(heading + _unit(middle - here))
     reaches = reaches_from(here + radius * PROBES[:, None] * heading[::-1] * [1, -1])
+    for side in (reaches[len(PROBES) // 2 :], reaches[len(PROBES) // 2 :: -1]):
+        # No tip falls back this sharply: the probe has left through the root's side.
+        for slip in np.flatnonzero(np.diff(side) < -max(1.6, 0.3 * radius))[:1]:
+            side[slip + 1 :] = side[slip]
     sag = ROUND_SAG - ROUND_SAG.mean()
     roundness = min(1.0, max(0.0, -2.5 * (reaches @ sag) / (sag @ sag) / radius - 0.75))
     reach = reaches.mean() - roundness * radius * (1 - ROUND_SAG.mean())

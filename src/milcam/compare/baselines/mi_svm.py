@@ -11,7 +11,7 @@ from milcam.compare.superpixels import Features, at_most, best_in_each_bag
 from milcam.stages.bags import Instances
 
 ROUNDS, PENALTY = 6, 10.0
-SOIL_WEIGHT = 2  # at first, most root labels are wrong. Unweighted, the SVM keeps them
+SOIL_WEIGHT = 2  # at first, most root labels are wrong
 MOST_INSTANCES = 8000  # fitting time grows with the square
 SCORE_RANGE = 6  # with arcsinh, any margin fits the stored range
 
