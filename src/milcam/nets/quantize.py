@@ -89,11 +89,11 @@ def _export(network: Network, sample: Pixels, path: Path) -> onnx.ModelProto:
 
 
 def _agreement(first: bytes, second: bytes, samples: list[Pixels], threads: int) -> float:
-    """The share of either graph's root pixels that touch the other's. Edges may flicker, but no piece may come or go."""
+    """The share of either graph's root pixels that touch the other's. Edges may flicker, but pieces must stay."""
     engines, touching, total = (OnnxEngine(first, threads), OnnxEngine(second, threads)), 1, 1
     for sample in samples:
         masks = [engine(sample)[0] > 0 for engine in engines]
         for one, other in (masks, masks[::-1]):
-            touching += np.count_nonzero(one & binary_dilation(other))
-            total += np.count_nonzero(one)
+            touching += int(np.count_nonzero(one & binary_dilation(other)))
+            total += int(np.count_nonzero(one))
     return float(touching / total)
