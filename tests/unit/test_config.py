@@ -57,7 +57,15 @@ def test_text_from_the_command_line_is_converted_by_the_schema():
 
 
 @pytest.mark.parametrize(
-    "change", [{"colour": 1}, {"unet": {"epochs": 1}}, {"tiling": {"scale": "half"}}, {"seed": 0.5}]
+    "change",
+    [
+        {"colour": 1},
+        {"unet": {"epochs": 1}},
+        {"tiling": {"scale": "half"}},
+        {"seed": 0.5},
+        {"features": {"level": 4}},
+        {"classifier": {"crop": None}},
+    ],
 )
 def test_unknown_keys_and_bad_values_are_refused(change):
     with pytest.raises(InputError):

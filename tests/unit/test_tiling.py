@@ -3,6 +3,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 from support import config_with
 
 from milcam.example import DARK, PALE, photograph
@@ -10,8 +11,9 @@ from milcam.io.images import read_image, rescale
 from milcam.io.packs import Tiles, as_bags
 from milcam.stages import survey
 from milcam.stages.drawing import draw_roots
-from milcam.stages.tiling import cut_into_tiles, make_tiles
+from milcam.stages.tiling import cut_into_tiles, make_tiles, read_for_training
 from milcam.study.regions import Box
+from milcam.study.samples import Sample
 from milcam.study.study import load_study
 
 
@@ -78,3 +80,11 @@ def test_drawn_roots_lie_where_their_masks_say(dark_share, sign):
     assert 0.03 < masks.mean() < 0.2
     assert change[masks > 0.9].mean() > 0.04
     assert change[far].abs().mean() < 0.001
+
+
+def test_excluded_pixels_never_reach_training(tmp_path):
+    photo, tape = np.full((20, 30, 3), 90, np.uint8), np.zeros((20, 30), np.uint8)
+    photo[:5], tape[:5] = 255, 255
+    Image.fromarray(photo).save(tmp_path / "photo.png")
+    Image.fromarray(tape).save(tmp_path / "tape.png")
+    assert (read_for_training(Sample("", tmp_path / "photo.png", "", exclude=tmp_path / "tape.png")) == 90).all()

@@ -15,6 +15,7 @@ from milcam.io.packs import Tiles, as_bags
 from milcam.nets.device import Device
 from milcam.nets.inference import on_device, score_images
 from milcam.nets.network import Network, enlarged
+from milcam.nets.windows import Scorer
 
 Settings = Mapping[str, Any]
 ROOT = 1
@@ -71,7 +72,7 @@ def score_cam(classifier: Classifier, images: Tensor, settings: Settings) -> Ten
 
 def attention_scorer(
     method: Callable[[Classifier, Tensor, Settings], Tensor], network: Network, settings: Settings, device: Device
-) -> Callable[[Iterable[Pixels]], Iterator[Scores]]:
+) -> Scorer:
     """Each image's map is stretched to 0-1, and stored as log-odds like every other score."""
     classifier = Classifier(network, min(settings["attention_level"], network.architecture.levels))
 

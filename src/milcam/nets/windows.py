@@ -16,6 +16,7 @@ CPU_WINDOW, CPU_BATCH_PIXELS = 768, 300_000
 GPU_WINDOW, GPU_BATCH_PIXELS = 1536, 4_000_000
 REACH_IN_STRIDES = 7  # how far either kind of network looks from a pixel
 
+Scorer = Callable[[Iterable[Pixels]], Iterator[Scores]]
 Engine = Callable[[Pixels], Scores]  # N x H x W x 3 to N x H x W
 
 

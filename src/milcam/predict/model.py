@@ -1,7 +1,6 @@
 """A trained model, ready to segment arrays."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
@@ -12,10 +11,8 @@ from milcam.io.model import CPU_GRAPH, WEIGHTS, read_description
 from milcam.io.packs import Site
 from milcam.nets.gpus import may_use_a_gpu
 from milcam.nets.onnx_engine import OnnxEngine
-from milcam.nets.windows import score_in_windows
+from milcam.nets.windows import Scorer, score_in_windows
 from milcam.stages.crf import refine
-
-Scorer = Callable[[Iterable[Pixels]], Iterator[Scores]]
 
 
 class Model:

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from milcam.errors import InputError
 from milcam.io.packs import Tile, Tiles, as_bags
 from milcam.nets.device import Device
 from milcam.nets.inference import on_device
@@ -23,11 +22,6 @@ from milcam.stages.bags import GREEN_LEVELS, Instances, first_per_level
 def extract_features(
     network: Network, tiles: Tiles, settings: Mapping[str, Any], seed: int, device: Device, path: Path
 ) -> None:
-    level = settings["level"]
-    if not (network.architecture.decoder if level == "decoder" else level <= network.architecture.levels):
-        raise InputError(
-            f"features.level: the classifier has no level '{level}'. Give one from 1 to classifier.levels."
-        )
     on_device(network.eval(), device)
     bags = as_bags(tiles.for_classifier)
     parts = [

@@ -1,6 +1,6 @@
 """Score a shard of images with a network, at the working scale."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,10 +10,9 @@ from milcam.io.maps import PLAIN_SOIL, SCORE_LIMIT, encode_map
 from milcam.nets.device import Device
 from milcam.nets.inference import score_images
 from milcam.nets.network import Network, enlarged
+from milcam.nets.windows import Scorer
 from milcam.parallel import progress, threaded
 from milcam.study.samples import Sample
-
-Scorer = Callable[[Iterable[Pixels]], Iterator[Scores]]
 
 
 def write_segmentation(network: Network, samples: Sequence[Sample], scale: float, device: Device, path: Path) -> None:

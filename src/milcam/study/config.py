@@ -40,7 +40,16 @@ def resolve(config: Mapping[str, Any], schema: Mapping[str, Any]) -> Config:
     converted: Config = _convert(config, schema)
     errors = jsonschema.Draft202012Validator(schema).iter_errors(converted)
     refuse([message for error in errors for message in _explain(error)])
+    refuse(_conflicts(converted))
     return converted
+
+
+def _conflicts(config: Config) -> list[str]:
+    """What the schema allows key by key, but would fail only after the classifier had trained."""
+    level, classifier = config["features"]["level"], config["classifier"]
+    if classifier["crop"] is not None if level == "decoder" else level <= classifier["levels"]:
+        return []
+    return [f"Config key features.level: this classifier has no level '{level}'. Give 1 to {classifier['levels']}."]
 
 
 def _convert(value: Any, schema: Mapping[str, Any]) -> Any:
