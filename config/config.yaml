@@ -118,4 +118,50 @@ predict:
   exports: []
   review_images: 30
 
+sequences: null
+tracking:
+  frames:
+    most_pixels: 160000
+  superpixels:
+    count: 1000
+    compactness: 10.0
+  features:
+    encoder: vit_small_patch14_reg4_dinov2.lvd142m
+    weights: pretrained
+    patches: 600
+    dimensions: 16
+    width: 64
+    epochs: 20
+    learning_rate: 0.0001
+    point_spread: 0.3
+  object_model:
+    trees: 100
+    positive_share: 0.7
+    most_positives: 100
+    unlabelled_ratio: 30.0
+    splits: random
+    feature_share: 0.3
+    colour_and_place: true
+    smoothing: [0.3, 1.0, 3.0, 10.0, 30.0]
+    kept_contrast: 0.75
+    calibrate: true
+  similarity:
+    sure_chance: 0.9
+    neighbours: 5
+    dimensions: 7
+    typical: 0.7
+  graph:
+    least_chance: 0.5
+    entrance_radius: 0.5
+    transition_radius: 0.05
+  rounds:
+    most: 3
+    least_growth: 0.1
+  edges:
+    iterations: 3
+    smooth_weight: 1.0
+    colour_weight: 3.0
+    colour_reach: 5.0
+    colour_difference: 13.0
+
 sweep: {}

@@ -1,4 +1,5 @@
-# MIL-CAM as published (Yu et al. 2020). It needs a GPU. docs/methods.md lists the choices that the paper leaves open.
+# Both methods as published: MIL-CAM (Yu et al. 2020) and point tracking (Lejeune et al. 2018). They need a GPU.
+# docs/methods.md and docs/track.md list the choices that the papers leave open.
 # Config files merge deeply, so every addition of the default recipe is switched off here by name.
 mixed_precision: false
 
@@ -89,3 +90,31 @@ evaluation:
 
 compare:
   attention_level: 1
+
+tracking:
+  frames: {most_pixels: 1000000}
+  superpixels: {count: 520, compactness: 10.0}
+  features:
+    encoder: auto_encoder
+    weights: none
+    patches: 600  # unused
+    dimensions: null
+    width: 64
+    epochs: 20
+    learning_rate: 0.0001
+    point_spread: 0.3
+  object_model:
+    trees: 500
+    positive_share: 1.0
+    most_positives: null
+    unlabelled_ratio: 1.0
+    splits: best
+    feature_share: sqrt
+    colour_and_place: false
+    smoothing: []
+    kept_contrast: 1.0  # unused
+    calibrate: false
+  similarity: {sure_chance: 0.9, neighbours: 5, dimensions: 7, typical: 0.7}
+  graph: {least_chance: 0.5, entrance_radius: 0.05, transition_radius: 0.05}
+  rounds: {most: 10, least_growth: 0.0}
+  edges: {iterations: 0, smooth_weight: 0.0, colour_weight: 0.0, colour_reach: 5.0, colour_difference: 13.0}

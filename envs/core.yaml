@@ -5,14 +5,17 @@ dependencies:
   - pip
   - cxx-compiler  # builds pydensecrf2
   - pip:
+      - av==18.1.1
       - charset-normalizer==3.5.3
       - huggingface-hub==2.9.0
       - jinja2==3.1.6
       - matplotlib==3.11.2
+      - nibabel==5.5.0
       - numpy==2.4.6
       - onnxruntime==1.32.0
       - opencv-python-headless==5.1.0.95
       - openpyxl==3.1.5
+      - ortools==9.15.6755
       - pillow==13.0.0
       - pydensecrf2==1.1
       - pyyaml==6.0.5

@@ -19,6 +19,7 @@ set-resources:
   map_scores: *gpu_job
   map_attention: *gpu_job
   predict_images: *gpu_job
+  describe_superpixels: *gpu_job
 
 executor: slurm
 jobs: 100
@@ -37,3 +38,12 @@ groups:
   evaluate: finish
   write_tables: finish
   write_report: finish
+  read_frames: cut_frames
+  make_superpixels: cut_frames
+  fit_object_model: follow
+  fit_similarity: follow
+  find_paths: follow
+  refit: follow
+  refine_edges: follow
+  deliver_sequence: follow
+  evaluate_sequence: follow

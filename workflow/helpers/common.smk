@@ -112,3 +112,7 @@ def study_digest(wildcards):
 def record_invocation():
     record = {"command": sys.argv, "config": config, "versions": versions()}
     write_json(Path("results", "runs", f"{datetime.now():%Y%m%dT%H%M%S}.json"), record)
+
+
+onstart:
+    record_invocation()

@@ -60,3 +60,7 @@ def season_job(wildcards):
 def mention_failures():
     if "predict" in workflow.dag_settings.targets and FAILURES.exists() and (failed := read_table(FAILURES)):
         logger.warning(f"milcam: {len(failed)} of the images could not be read. {FAILURES} lists them.")
+
+
+onsuccess:
+    mention_failures()

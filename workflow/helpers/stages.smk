@@ -18,21 +18,28 @@ def training_digest(wildcards):
     return study().digest(study().training_samples(supervision), "mask" if supervision == "masks" else "labels")
 
 
+def weights_file(section, key):
+    if section["encoder"] in ("paper", "auto_encoder") or section["weights"] in (None, "none"):
+        return []
+    if section["weights"] == "pretrained":
+        return f"results/weights/{section['encoder']}.safetensors"
+    if not Path(section["weights"]).is_file():
+        raise InputError(f"{key}.weights: no file {section['weights']}. Give a file, pretrained or none.")
+    return section["weights"]
+
+
+def weights_stamp(section):
+    path = Path(section["weights"] or "none")
+    return stamp(path) if path.is_file() else None
+
+
 @plainly
 def encoder_weights(wildcards):
-    classifier = config_of(wildcards)["classifier"]
-    if classifier["encoder"] == "paper" or classifier["weights"] in (None, "none"):
-        return []
-    if classifier["weights"] == "pretrained":
-        return f"results/weights/{classifier['encoder']}.safetensors"
-    if not Path(classifier["weights"]).is_file():
-        raise InputError(f"classifier.weights: no file {classifier['weights']}. Give a file, pretrained or none.")
-    return classifier["weights"]
+    return weights_file(config_of(wildcards)["classifier"], "classifier")
 
 
 def own_weights_stamp(wildcards):
-    path = Path(config_of(wildcards)["classifier"]["weights"] or "none")
-    return stamp(path) if path.is_file() else None
+    return weights_stamp(config_of(wildcards)["classifier"])
 
 
 def starts_from_classifier(wildcards):
@@ -69,9 +76,15 @@ def calibration(wildcards):
     return [upstream("crf", "calibration.json")(wildcards)]
 
 
+def crf_settings(wildcards):
+    """Where masks teach what counts as an object, it need not be long and thin."""
+    variant = config_of(wildcards)
+    return variant["crf"] | ({"least_evidence": 0.0} if variant["supervision"] == "masks" else {})
+
+
 def model_settings(wildcards):
     """How the model was made and is applied, without this machine's paths."""
-    kept = {key: config[key] for key in (*SHARED_KEYS, *STAGES[:-1])}
+    kept = {key: config[key] for key in (*SHARED_KEYS, *STAGES[:-1])} | {"crf": crf_settings(wildcards)}
     return kept | {"classifier": {key: value for key, value in config["classifier"].items() if key != "weights"}}
 
 

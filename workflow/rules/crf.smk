@@ -16,7 +16,7 @@ rule calibrate:
         mem_mb=memory(image_job(250)),
         runtime=minutes(image_job(250)),
     params:
-        settings=settings("crf"),
+        settings=crf_settings,
         rows=lambda wildcards: study().digest(study().calibration_samples(), "mask"),
         code=sources("calibrate"),
     script:
@@ -42,7 +42,7 @@ rule refine_masks:
         mem_mb=memory(shard_job("all", 250)),
         runtime=minutes(shard_job("all", 250)),
     params:
-        settings=settings("crf"),
+        settings=crf_settings,
         code=sources("refine_masks"),
     script:
         "../scripts/refine_masks.py"

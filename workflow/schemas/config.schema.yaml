@@ -149,6 +149,61 @@ properties:
       exports: {type: array, uniqueItems: true, items: {enum: [rhizovision, rootpainter, rsml]}}
       review_images: *count
 
+  sequences: *path
+  tracking:
+    <<: *section
+    properties:
+      frames:
+        <<: *section
+        properties:
+          most_pixels: {type: integer, minimum: 1024}
+      superpixels:
+        <<: *section
+        properties:
+          count: {type: integer, minimum: 4}
+          compactness: *positive
+      features:
+        <<: *section
+        properties:
+          encoder: {type: string, pattern: "^(auto_encoder|(test_)?vit[A-Za-z0-9_.-]*)$"}
+          weights: *path
+          patches: *count
+          dimensions: &optional_count {type: [integer, "null"], minimum: 1}
+          width: *count
+          epochs: *count
+          learning_rate: *positive
+          point_spread: *positive
+      object_model:
+        <<: *section
+        properties:
+          trees: *count
+          positive_share: {type: number, exclusiveMinimum: 0, maximum: 1}
+          most_positives: *optional_count
+          unlabelled_ratio: {type: number, minimum: 1}
+          splits: {enum: [best, random]}
+          feature_share: {type: [number, string], pattern: ^sqrt$, exclusiveMinimum: 0, maximum: 1}
+          colour_and_place: {type: boolean}
+          smoothing: {type: array, items: *positive}
+          kept_contrast: *share
+          calibrate: {type: boolean}
+      similarity:
+        <<: *section
+        properties: {sure_chance: *chance, neighbours: *count, dimensions: *count, typical: *chance}
+      graph:
+        <<: *section
+        properties: {least_chance: *chance, entrance_radius: &radius {type: number, minimum: 0, maximum: 1.5}, transition_radius: *radius}
+      rounds:
+        <<: *section
+        properties: {most: *count, least_growth: *weight}
+      edges:
+        <<: *section
+        properties:
+          iterations: *count_or_zero
+          smooth_weight: *weight
+          colour_weight: *weight
+          colour_reach: *positive
+          colour_difference: *positive
+
   sweep:
     description: Each combination of its lists is checked against this schema in turn.
     type: object

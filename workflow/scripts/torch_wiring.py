@@ -19,7 +19,7 @@ def device_of(snakemake: Any) -> Device:
 
 
 def checkpoint_of(snakemake: Any, device: Device) -> Checkpoint:
-    folder = Path("results", "checkpoints", snakemake.rule, snakemake.wildcards.variant)
+    folder = Path("results", "checkpoints", snakemake.rule, snakemake.wildcards[0])
     settings = [dict(snakemake.params), str(device.precision)]
     return Checkpoint.keyed(folder, map(Path, snakemake.input), settings, snakemake.config["checkpoint_seconds"])
 

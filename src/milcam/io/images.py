@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageSequence
 
 from milcam.errors import InputError
 
@@ -23,10 +23,25 @@ Image.MAX_IMAGE_PIXELS = None  # the limit above replaces Pillow's, which is bel
 
 def read_image(path: Path) -> Pixels:
     with _opened(path) as picture:
-        ImageOps.exif_transpose(picture, in_place=True)
-        if picture.mode.startswith(("I", "F")):
-            return np.repeat(_to_eight_bits(np.asarray(picture))[..., None], 3, axis=2)
-        return np.asarray(picture if picture.mode == "RGB" else picture.convert("RGB"))
+        levels = _levels(picture)
+    return levels if levels.ndim == 3 else as_rgb(levels, *_full_range(levels))
+
+
+def read_pages(path: Path) -> Iterator[NDArray[Any]]:
+    """Each page of a file: 8-bit RGB, or, if it is deeper, one channel of its own levels."""
+    with _opened(path) as picture:
+        for page in ImageSequence.Iterator(picture):
+            yield _levels(page.copy())
+
+
+def page_count(path: Path) -> int:
+    with _opened(path) as picture:
+        return int(getattr(picture, "n_frames", 1))
+
+
+def as_rgb(levels: NDArray[Any], black: float, white: float) -> Pixels:
+    scaled = (np.nan_to_num(levels.astype(np.float32), nan=black) - black) * (255 / (white - black))
+    return np.repeat(np.rint(scaled.clip(0, 255)).astype(np.uint8)[..., None], 3, axis=2)
 
 
 def read_mask(path: Path, shape: tuple[int, ...]) -> Mask:
@@ -63,9 +78,9 @@ def image_shape(path: Path) -> tuple[int, int]:
 
 
 def encode_png(pixels: NDArray[Any]) -> bytes:
-    """One channel; a boolean mask becomes white on black."""
+    """A boolean mask becomes white on black."""
     levels = pixels.astype(np.uint8) * np.uint8(255) if pixels.dtype == bool else pixels
-    return cv2.imencode(".png", levels)[1].tobytes()
+    return cv2.imencode(".png", levels[..., ::-1] if levels.ndim == 3 else levels)[1].tobytes()
 
 
 def decode_png(content: bytes) -> Pixels:
@@ -98,11 +113,14 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise InputError(f"{path}: not a readable image ({error}). Replace the file, or leave it out.") from None
 
 
-def _to_eight_bits(levels: NDArray[Any]) -> Pixels:
-    if levels.dtype.kind == "f":
-        levels = np.nan_to_num(levels)
-        white = 1.0 if levels.max() <= 1 else max(255.0, float(levels.max()))
-    else:
-        white = max(65535.0, float(levels.max()))
-    black = min(0.0, float(levels.min()))
-    return np.asarray(np.rint((levels.astype(np.float32) - black) * (255 / (white - black))), np.uint8)
+def _levels(picture: Image.Image) -> NDArray[Any]:
+    ImageOps.exif_transpose(picture, in_place=True)
+    is_ready = picture.mode == "RGB" or picture.mode.startswith(("I", "F"))
+    return np.asarray(picture if is_ready else picture.convert("RGB"))
+
+
+def _full_range(levels: NDArray[Any]) -> tuple[float, float]:
+    finite = np.nan_to_num(levels, posinf=0, neginf=0)
+    brightest = float(finite.max())
+    white = 65535.0 if levels.dtype.kind != "f" else 1.0 if brightest <= 1 else 255.0
+    return min(0.0, float(finite.min())), max(white, brightest)

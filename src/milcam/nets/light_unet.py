@@ -11,41 +11,39 @@ from torch.nn import functional
 from milcam.errors import InputError
 
 
+def timm_model(name: str, weights: Path | None, key: str, **options: Any) -> Any:
+    """`key` is the config key that named it."""
+    import timm  # takes seconds, and the paper's recipe never needs it
+
+    # A name with a source prefix would make timm download or read a file.
+    if ":" in name or not timm.is_model(name):
+        raise InputError(f"{key}: timm has no model '{name}'. Correct the name.")
+    if not weights:
+        return timm.create_model(name, **options)
+    try:
+        return timm.create_model(name, pretrained=True, pretrained_cfg_overlay={"file": str(weights)}, **options)
+    except Exception as error:  # each file format fails in its own way
+        raise InputError(f"{weights}: not weights for {name} ({str(error).splitlines()[0]}). Check {key}.") from None
+
+
 class TimmEncoder(nn.Module):
     body: Any
     mean: Tensor
     deviation: Tensor
 
     def __init__(self, name: str, levels: int) -> None:
-        import timm  # takes seconds, and the paper's recipe never needs it
-
         super().__init__()
-        # A name with a source prefix would make timm download or read a file.
-        if ":" in name or not timm.is_model(name):
-            raise InputError(f"classifier.encoder: timm has no model '{name}'. Name one, such as resnet18.a1_in1k.")
-        self.name = name
-        self.body = timm.create_model(name, features_only=True, out_indices=tuple(range(levels)))
+        self._name, self._cut = name, {"features_only": True, "out_indices": tuple(range(levels))}
+        self.body = timm_model(name, None, "classifier.encoder", **self._cut)
         self.channels: list[int] = self.body.feature_info.channels()
         self.strides: list[int] = self.body.feature_info.reduction()
         self.register_buffer("mean", torch.tensor(self.body.pretrained_cfg["mean"]).view(1, 3, 1, 1))
         self.register_buffer("deviation", torch.tensor(self.body.pretrained_cfg["std"]).view(1, 3, 1, 1))
 
     def load_pretrained(self, weights: Path) -> None:
-        import timm
-
-        try:
-            # Through the whole model, which refuses a file made for another; cut models take any file in silence.
-            timm.create_model(self.name, pretrained=True, pretrained_cfg_overlay={"file": str(weights)})
-            self.body = timm.create_model(
-                self.name,
-                pretrained=True,
-                pretrained_cfg_overlay={"file": str(weights)},
-                features_only=True,
-                out_indices=tuple(range(len(self.channels))),
-            )
-        except Exception as error:  # each file format fails in its own way
-            reason = str(error).splitlines()[0]
-            raise InputError(f"{weights}: not weights for {self.name} ({reason}). Check classifier.weights.") from None
+        # The whole model refuses a file made for another; cut models take any file in silence.
+        timm_model(self._name, weights, "classifier.encoder")
+        self.body = timm_model(self._name, weights, "classifier.encoder", **self._cut)
 
     def level_module(self, level: int) -> nn.Module:
         name, modules = self.body.feature_info.module_name(level - 1), dict(self.body.named_modules())

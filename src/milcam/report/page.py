@@ -25,6 +25,7 @@ def write_page(template: str, path: Path, **content: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {"cell": cell_text, "picture": _picture_address, "plot": _plot_address}
+    environment.filters["animation"] = _animation_address
     write_text(path, environment.get_template(template).render(version=__version__, **content))
 
 
@@ -55,6 +56,12 @@ def _picture_address(pixels: Pixels) -> str:
     content = io.BytesIO()
     Image.fromarray(pixels).save(content, "JPEG", quality=85, subsampling=0)
     return _address("image/jpeg", content)
+
+
+def _animation_address(frames: list[Pixels]) -> str:
+    content, (first, *others) = io.BytesIO(), map(Image.fromarray, frames)
+    first.save(content, "WEBP", save_all=True, append_images=others, duration=120, quality=70)
+    return _address("image/webp", content)
 
 
 def _plot_address(figure: Figure) -> str:

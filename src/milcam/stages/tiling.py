@@ -26,6 +26,7 @@ from milcam.study.study import Study
 log = logging.getLogger(__name__)
 
 WORKING_ROOT_WIDTH = 6.0
+LEAST_WORKING_SIDE = 112  # or a bulky object would shrink its image to less than a crop
 SURVEY_BAGS, SURVEY_FEWEST_BAGS, SURVEY_PIXELS, SURVEY_SIDE = 100, 12, 8_000_000, 2048
 
 
@@ -55,7 +56,8 @@ def make_tiles(
     bags = [bags[position] for position in rng.permutation(len(bags))]
 
     look = _root_look(bags, settings, supervision, threads)
-    scale = working_scale(look.width) if settings["scale"] == "auto" else settings["scale"]
+    shortest_side = max(min(image_shape(bag.sample.path)) for bag in bags[:SURVEY_BAGS])
+    scale = working_scale(look.width, shortest_side) if settings["scale"] == "auto" else settings["scale"]
     log.info("Roots are about %.1f px wide. The working scale is %.2f.", look.width, scale)
     drawn = [item for is_root in (True, False) for item in _draw(bags, is_root, scale, settings, rng)]
     tiles = _with_likeness(_pack(drawn, scale, threads, pixels), Pack(pixels, 3))
@@ -84,9 +86,10 @@ def read_for_training(sample: Sample) -> Pixels:
     return np.where(visible[..., None], image, np.array(cv2.mean(image, visible.astype(np.uint8))[:3], np.uint8))
 
 
-def working_scale(root_width: float) -> float:
+def working_scale(root_width: float, shortest_side: int) -> float:
     """Shrink until roots are a few pixels wide, in steps coarse enough that a noisy width seldom matters."""
-    return min(1.0, round(2 ** (round(2 * math.log2(WORKING_ROOT_WIDTH / root_width)) / 2), 3))
+    wanted = max(WORKING_ROOT_WIDTH / root_width, LEAST_WORKING_SIDE / shortest_side)
+    return min(1.0, round(2 ** (round(2 * math.log2(wanted)) / 2), 3))
 
 
 def cut_into_tiles(box: Box, height: int, width: int) -> list[Box]:

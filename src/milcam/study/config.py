@@ -13,7 +13,7 @@ import yaml
 from milcam.errors import refuse
 
 Config = dict[str, Any]
-PATH_KEYS = ("samples", "tile_labels", "exclusions", "model", "images", "traced_lengths")
+PATH_KEYS = ("samples", "tile_labels", "exclusions", "model", "images", "traced_lengths", "sequences")
 
 
 def read_yaml(path: Path) -> Config:

@@ -8,11 +8,9 @@ from pathlib import Path, PurePosixPath
 from milcam.errors import refuse
 from milcam.study.dates import read_dates
 from milcam.study.file_names import name_details
-from milcam.study.sheets import Row, file_key, parse_rows, plain_number, read_sheet
+from milcam.study.sheets import YES_OR_NO, Row, file_key, parse_rows, plain_number, read_sheet
 
-LABELS = dict.fromkeys(("root", "roots", "yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
-    ("soil", "no root", "no roots", "no", "n", "false", "0", "0.0"), False
-)
+LABELS = YES_OR_NO | {"root": True, "roots": True, "soil": False, "no root": False, "no roots": False}
 SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 NUMBER_COLUMNS = ("mm_per_px", "mm_per_px_y", "depth_cm")
 OWN_COLUMNS = {"image", "label", "split", "mask", "exclude"}

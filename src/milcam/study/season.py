@@ -8,12 +8,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from milcam.errors import InputError
-from milcam.study.file_names import name_details
+from milcam.study.file_names import IMAGE_SUFFIXES, is_image_name, name_details
 from milcam.study.samples import Sample, read_samples, with_tube_exclusions, with_unique_names
 from milcam.study.sheets import Row, file_key, parse_rows, read_sheet
 from milcam.study.study import Study
-
-IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 
 
 def load_season(config: Mapping[str, Any]) -> Study:
@@ -34,7 +32,7 @@ def find_images(source: Path) -> list[Sample]:
     for folder, subfolders, names in os.walk(source, followlinks=True):
         is_study = ".snakemake" in subfolders
         subfolders[:] = [name for name in subfolders if name[0] != "." and not (is_study and name == "results")]
-        paths += [Path(folder, name) for name in names if name[0] != "." and name.lower().endswith(IMAGE_SUFFIXES)]
+        paths += [Path(folder, name) for name in names if is_image_name(name)]
     if not paths:
         raise InputError(f"{source}: no images here. milcam reads {', '.join(IMAGE_SUFFIXES)}.")
     top = source if source.is_dir() else source.parent

@@ -20,6 +20,9 @@ T = TypeVar("T")
 Lines = list[tuple[int, list[str]]]
 
 SEPARATORS = "\t,;|"
+YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
+    ("no", "n", "false", "0", "0.0"), False
+)
 BLANKS = {"na", "n/a", "#n/a", "nan", "null", "-"}
 
 
@@ -66,14 +69,20 @@ class Row:
     def relative_path(self, column: str) -> str:
         return self.text(column).replace("\\", "/").removeprefix("./")
 
+    def path(self, column: str) -> Path:
+        cell = self.relative_path(column)
+        # A Mac stores an accent apart from its letter, and other systems join them.
+        spellings = (
+            self.sheet.parent / spelling for spelling in (cell, normalize("NFC", cell), normalize("NFD", cell))
+        )
+        return next(filter(os.path.exists, spellings), self.sheet.parent / cell)
+
     def existing_path(self, column: str) -> Path | None:
         if not (cell := self.relative_path(column)):
             return None
-        # A Mac stores an accent apart from its letter, and other systems join them.
-        for spelling in (cell, normalize("NFC", cell), normalize("NFD", cell)):
-            if (path := self.sheet.parent / spelling).exists():
-                return path
-        raise self.error(f"{column} '{cell}' does not exist. Paths are relative to the sheet's folder.")
+        if not os.path.exists(path := self.path(column)):
+            raise self.error(f"{column} '{cell}' does not exist. Paths are relative to the sheet's folder.")
+        return path
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:

@@ -64,6 +64,20 @@ def for_training(megabytes: float, config: Mapping[str, Any], stage: str) -> Nee
     return Need(_network_mb(config, batch), seconds / 60)
 
 
+def for_sequence(
+    source_bytes: int, pack_bytes: int | None, config: Mapping[str, Any], seconds_per_frame: float, network: bool
+) -> Need:
+    """Until the frames are packed, their number is guessed from the size of their files."""
+    tracking = config["tracking"]
+    frame_bytes = 3 * min(tracking["frames"]["most_pixels"], 50_000)
+    frames = pack_bytes / frame_bytes if pack_bytes else min(20_000, source_bytes / 20_000)
+    channels = tracking["features"]["dimensions"] or 8 * tracking["features"]["width"]
+    per_frame = tracking["superpixels"]["count"] * (1000 + 16 * channels) / 1e6
+    is_trained = tracking["features"]["encoder"] == "auto_encoder"
+    memory = 1500 + min(8000, 4 * source_bytes / 1e6) + frames * per_frame + network * _network_mb(config, 1.0)
+    return Need(memory, frames * seconds_per_frame * (20 if is_trained else 1) / 60)
+
+
 def _is_paper(config: Mapping[str, Any]) -> bool:
     return bool(config["classifier"]["encoder"] == "paper")
 

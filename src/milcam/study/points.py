@@ -1,0 +1,68 @@
+"""Points files: a plain `frame,x,y` table in pixels, or either of the formats of Lejeune et al."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from milcam.errors import InputError
+from milcam.study.sheets import YES_OR_NO, Row, parse_rows, read_sheet
+
+COLUMNS = ("frame", "x", "y")
+
+
+class Point(NamedTuple):
+    frame: int
+    row: int
+    column: int
+
+
+class _Mark(NamedTuple):
+    source: Row
+    frame: int
+    x: float
+    y: float
+
+
+def read_marks(path: Path) -> list[_Mark]:
+    """All that can be checked without opening the sequence."""
+    if not path.exists():
+        raise InputError(f"{path}: no such points file. Correct the path, or click the points with `milcam label`.")
+    marks = [mark for mark in parse_rows(read_sheet(path, COLUMNS), _parse_mark) if mark]
+    if not marks:
+        raise InputError(f"{path}: no visible point. Add at least one.")
+    places = [value for mark in marks for value in (mark.x, mark.y)]
+    if not is_relative(marks[0].source) and max(places) <= 1 and any(value % 1 for value in places):
+        raise InputError(f"{path}: x and y look like shares of the image's size. Give them in pixels.")
+    return marks
+
+
+def read_points(path: Path, frames: int, height: int, width: int) -> list[Point]:
+    def placed(mark: _Mark) -> Point:
+        row, frame, x, y = mark
+        if not 0 <= frame < frames:
+            raise row.error(f"there is no frame {frame}. The frames count from 0 to {frames - 1}.")
+        if is_relative(row):
+            x, y = x * (width - 1), y * (height - 1)
+        if not (-0.5 <= x < width and -0.5 <= y < height):
+            limits = "run from 0 to 1 in this format" if is_relative(row) else "are pixels from the top left"
+            raise row.error(
+                f"the point ({mark.x:g}, {mark.y:g}) is outside the {width}x{height} image. x and y {limits}."
+            )
+        return Point(frame, min(round(y), height - 1), min(round(x), width - 1))
+
+    return sorted(set(parse_rows(read_marks(path), placed)))
+
+
+def is_relative(row: Row) -> bool:
+    """The authors' formats give shares of the width and height."""
+    return "visible" in row.cells and ("time" in row.cells or "timestamp" in row.cells)
+
+
+def _parse_mark(row: Row) -> _Mark | None:
+    if row.choice("visible", YES_OR_NO, "Write 1 or 0.") is False:
+        return None
+    x, y = row.number("x"), row.number("y")
+    if x is None and y is None:
+        return None
+    if x is None or y is None:
+        raise row.error("the point lacks x or y. Give both, or neither.")
+    return _Mark(row, row.whole_number("frame"), x, y)

@@ -1,0 +1,43 @@
+"""Before any tracking: the frames at working size, and the points and truth checked against them."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.format import open_memmap
+
+from milcam.errors import InputError
+from milcam.io.files import written
+from milcam.io.frames import Frames
+from milcam.io.images import resize, scaled_shape
+from milcam.parallel import progress
+from milcam.study.points import read_points
+from milcam.study.sequences import Sequence
+from milcam.track.arrays import Places
+
+
+def pack_frames(frames: Frames, most_pixels: int, path: Path) -> None:
+    size = frames.height, frames.width
+    shape = scaled_shape(size, min(1.0, math.sqrt(most_pixels / math.prod(size))))
+    with written(path) as partial:
+        pack = open_memmap(partial, "w+", np.uint8, (frames.count, *shape, 3))
+        for index, picture in enumerate(progress(frames.pictures(), "Reading frames", frames.count)):
+            pack[index] = resize(picture, shape)
+        pack.flush()
+
+
+def place_points(sequence: Sequence) -> Places:
+    frames = Frames(sequence.frames)
+    open_truth(sequence, frames)
+    points = np.array(read_points(sequence.points, frames.count, frames.height, frames.width))
+    return np.column_stack([points[:, 0], (points[:, 1:] + 0.5) / (frames.height, frames.width)])
+
+
+def open_truth(sequence: Sequence, frames: Frames) -> Frames | None:
+    if not sequence.truth:
+        return None
+    truth = Frames(sequence.truth)
+    theirs, ours = (f"{each.count} frames of {each.width}x{each.height}" for each in (truth, frames))
+    if theirs != ours:
+        raise InputError(f"{sequence.place}: the truth has {theirs}, but the sequence {ours}. Give one mask a frame.")
+    return truth

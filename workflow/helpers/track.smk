@@ -1,0 +1,73 @@
+# Which sequences `track` works on, and their files.
+
+from milcam.study.points import read_marks
+from milcam.study.sequences import NAME_PATTERN, load_sequences, source_digest, source_files
+
+TRACKING = config["tracking"]
+
+
+wildcard_constraints:
+    name=NAME_PATTERN,
+
+
+@cache
+@plainly
+def sequences():
+    loaded = load_sequences(config)
+    for each in loaded.values():
+        read_marks(each.points)
+    return loaded
+
+
+def track_file(name):
+    return f"results/stages/track/{{name}}/{name}"
+
+
+def every_sequence(pattern):
+    return lambda wildcards: expand(pattern, name=sequences())
+
+
+def sequence_digest(column):
+    return lambda wildcards: source_digest(getattr(sequences()[wildcards.name], column))
+
+
+def tracking_settings(*stages):
+    return {stage: TRACKING[stage] for stage in stages}
+
+
+TRACKER_INPUTS = {
+    "labels": track_file("labels.npy"),
+    "superpixels": track_file("superpixels.npz"),
+    "features": track_file("features.npy"),
+    "points": track_file("points.npy"),
+}
+
+
+def points_for_features(wildcards):
+    """Pretrained features need none, so clicking more points does not compute them again."""
+    return track_file("points.npy") if TRACKING["features"]["encoder"] == "auto_encoder" else []
+
+
+@plainly
+def tracking_weights(wildcards):
+    return weights_file(TRACKING["features"], "tracking.features")
+
+
+def sequence_job(seconds_per_frame, network=False):
+    def need(wildcards):
+        pack = Path(track_file("frames.npy").format(name=wildcards.name))
+        size = sum(path.stat().st_size for path in source_files(sequences()[wildcards.name].frames))
+        return sizing.for_sequence(
+            size, pack.stat().st_size if pack.exists() else None, config, seconds_per_frame, network
+        )
+
+    return need
+
+
+def track_report_job(wildcards):
+    return sizing.Need(4000, len(sequences()))
+
+
+def track_benchmarks():
+    timed = "read_frames make_superpixels describe_superpixels fit_object_model fit_similarity find_paths refit refine_edges"
+    return [(rule, f"results/benchmarks/{rule}/*.tsv") for rule in timed.split()]
