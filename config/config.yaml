@@ -160,8 +160,8 @@ tracking:
   edges:
     iterations: 3
     smooth_weight: 1.0
-    colour_weight: 3.0
-    colour_reach: 5.0
+    colour_weight: 1.5
+    colour_reach: 4.0
     colour_difference: 13.0
 
 sweep: {}

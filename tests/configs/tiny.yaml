@@ -2,3 +2,7 @@
 classifier: {weights: none, crop: 64, rounds: [60, 20], learning_rate: 0.005}
 milcam: {epochs: 5}
 unet: {crop: 64, rounds: [10, 10], mask_length: 60}
+tracking:
+  superpixels: {count: 150}
+  features: {encoder: test_vit.r160_in1k, weights: none, patches: 150}
+  object_model: {trees: 40}

@@ -40,7 +40,7 @@ def test_the_resolved_paper_config_is_pinned():
 
 def test_the_paper_config_inherits_no_stage_setting():
     default, paper = (dict(flattened(read_yaml(ROOT / "config" / name))) for name in ("config.yaml", "paper.yaml"))
-    assert {key for key in default if key.split(".")[0] in STAGES} <= set(paper)
+    assert {key for key in default if key.split(".")[0] in (*STAGES, "tracking")} <= set(paper)
 
 
 def test_the_config_page_explains_every_key():

@@ -47,8 +47,8 @@ def snapped(picture: Pixels, beliefs: Values, superpixel_count: int, settings: M
     picture = rescale(picture, min(1.0, math.sqrt(3 * MOST_PIXELS / picture.size)))
     softened = cv2.GaussianBlur(beliefs, (0, 0), math.sqrt(beliefs.size / superpixel_count) / 2)
     width = math.sqrt(picture.size / 3 / superpixel_count)
-    field = {"threshold": 0.5, "band": 0, "certainty": None, "least_evidence": 0, "smooth_distance": width / 2}
-    field |= {**settings, "colour_distance": settings["colour_reach"] * width}
+    field = {"threshold": 0.5, "band": round(2 * width), "certainty": None, "least_evidence": 0}
+    field |= {**settings, "smooth_distance": width / 2, "colour_distance": settings["colour_reach"] * width}
     return refine(picture, resize(logit(softened.clip(1 - SUREST, SUREST)), picture.shape), field, width)
 
 
