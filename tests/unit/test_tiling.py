@@ -11,8 +11,8 @@ from milcam.io.images import read_image, rescale
 from milcam.io.packs import Tiles, as_bags
 from milcam.stages import survey
 from milcam.stages.drawing import draw_roots
-from milcam.stages.tiling import cut_into_tiles, make_tiles, read_for_training
-from milcam.study.regions import Box
+from milcam.stages.tiling import make_tiles, read_for_training
+from milcam.study.regions import Box, cut_into_tiles
 from milcam.study.samples import Sample
 from milcam.study.study import load_study
 

@@ -16,7 +16,7 @@ if ROOT.joinpath("src", "milcam").is_dir():
 from milcam.errors import InputError
 from milcam.io.files import read_table, write_json
 from milcam.provenance import versions
-from milcam.study.config import merged, read_yaml, resolve, typed_paths
+from milcam.study.config import study_config, typed_paths
 from milcam.study.sources import code_digest
 from milcam.study.study import into_shards, load_study, require_examples, shard_count, stamp
 from milcam.study.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
@@ -37,9 +37,7 @@ def plainly(function):
 
 @plainly
 def load_variants():
-    schema = read_yaml(ROOT.joinpath("workflow", "schemas", "config.schema.yaml"))
-    given = merged(read_yaml(ROOT.joinpath("config", "config.yaml")), config)
-    variants = Variants(resolve(given | typed_paths(sys.argv), schema), schema)
+    variants = Variants(*study_config(ROOT, config | typed_paths(sys.argv)))
     config.update(variants[MAIN])
     return variants, {variants.add(values): values for values in sweep_grid(config["sweep"])}
 

@@ -61,7 +61,7 @@ class Frames:
             if self.files and self.files[index].suffix.lower() in (".jpg", ".jpeg"):
                 yield read_mask(self.files[index], levels.shape)
             else:
-                yield levels.any(axis=2) if levels.ndim == 3 else levels > 0
+                yield (levels.max(axis=2) if levels.ndim == 3 else levels) > 0
 
     def write_volume(self, masks: NDArray[np.uint8], path: Path) -> None:
         """Height x width x frames, in this volume's own space."""
@@ -91,7 +91,8 @@ class Frames:
                 return volume.shape[2], *volume.shape[:2]
             with self.source.open("rb") as stream, av.open(stream, "r") as video:
                 count = sum(packet.size > 0 and not packet.is_discard for packet in video.demux(video=0))
-            return count, *next(self._video_frames()).shape[:2]
+            height, width = next(self._video_frames()).shape[:2]
+            return count, height, width
 
     def _levels(self) -> Iterator[NDArray[Any]]:
         read = 0

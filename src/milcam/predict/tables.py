@@ -1,6 +1,5 @@
 """The tables that researchers publish: traits by image, and length by tube, depth and date."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +11,7 @@ import numpy as np
 
 from milcam.errors import refuse
 from milcam.io.files import Record, read_json, with_details
+from milcam.study.sheets import path_cell
 
 PLACE = ("experiment", "tube", "window")
 
@@ -71,7 +71,7 @@ def review_rows(records: Sequence[Record], count: int, sheet: Path) -> list[Reco
     chosen: dict[str, Record] = {}
     for record, key in chain.from_iterable(zip(*rankings, strict=True)):
         if len(chosen) < count and record["image"] not in chosen:
-            path = Path(os.path.relpath(os.path.realpath(record["path"]), sheet.parent.resolve())).as_posix()
+            path = path_cell(Path(record["path"]), sheet)
             scores = {name: record[name] for name in reasons}
             chosen[record["image"]] = {
                 "image": path,

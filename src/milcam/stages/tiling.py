@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
-from itertools import pairwise, product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from milcam.io.images import Pixels, image_shape, read_image, read_mask, read_vi
 from milcam.io.packs import Pack, Site, Tile, Tiles, label_pack
 from milcam.parallel import progress, threaded
 from milcam.stages import survey
-from milcam.study.regions import Box, Region
+from milcam.study.regions import Box, Region, cut_into_tiles
 from milcam.study.samples import Sample
 from milcam.study.study import Study
 
@@ -90,19 +89,6 @@ def working_scale(root_width: float, shortest_side: int) -> float:
     """Shrink until roots are a few pixels wide, in steps coarse enough that a noisy width seldom matters."""
     wanted = max(WORKING_ROOT_WIDTH / root_width, LEAST_WORKING_SIDE / shortest_side)
     return min(1.0, round(2 ** (round(2 * math.log2(wanted)) / 2), 3))
-
-
-def cut_into_tiles(box: Box, height: int, width: int) -> list[Box]:
-    """Equal tiles, as few as fit the size limit, that cover the box exactly once."""
-
-    def cuts(start: int, length: int, most: int) -> list[tuple[int, int]]:
-        count = math.ceil(length / most)
-        return list(pairwise(start + length * part // count for part in range(count + 1)))
-
-    return [
-        Box(left, top, right - left, bottom - top)
-        for (top, bottom), (left, right) in product(cuts(box.y, box.height, height), cuts(box.x, box.width, width))
-    ]
 
 
 def _root_look(bags: Sequence[Bag], settings: Mapping[str, Any], supervision: str, threads: int) -> survey.RootLook:

@@ -10,22 +10,35 @@ from typing import Any
 import jsonschema
 import yaml
 
-from milcam.errors import refuse
+from milcam.errors import InputError, refuse
+from milcam.study.places import CONFIG, SCHEMA
 
 Config = dict[str, Any]
 PATH_KEYS = ("samples", "tile_labels", "exclusions", "model", "images", "traced_lengths", "sequences")
 
 
 def read_yaml(path: Path) -> Config:
-    content: Config = yaml.safe_load(path.read_bytes())
+    try:
+        content = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not valid YAML. Save it as UTF-8, and indent with spaces.\n{error}") from None
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: holds no settings. Write one `key: value` a line.")
     return content
+
+
+def study_config(root: Path, changes: Mapping[str, Any]) -> tuple[Config, Config]:
+    """The workflow's defaults, under the current folder's own config file, under `changes`. Also the schema."""
+    schema, own = read_yaml(root / SCHEMA), read_yaml(CONFIG) if CONFIG.is_file() else {}
+    return resolve(merged(merged(read_yaml(root / CONFIG), own), changes), schema), schema
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:
     result = dict(base)
     for key, value in changes.items():
         both_nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        result[key] = merged(base[key], value) if both_nested else value
+        is_empty_section = value is None and isinstance(base.get(key), Mapping)  # all its lines are commented out
+        result[key] = merged(base[key], value or {}) if both_nested or is_empty_section else value
     return result
 
 

@@ -1,5 +1,6 @@
 """Points files: a plain `frame,x,y` table in pixels, or either of the formats of Lejeune et al."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,39 +23,41 @@ class _Mark(NamedTuple):
     y: float
 
 
-def read_marks(path: Path) -> list[_Mark]:
+def read_marks(path: Path, may_be_empty: bool = False) -> list[_Mark]:
     """All that can be checked without opening the sequence."""
     if not path.exists():
-        raise InputError(f"{path}: no such points file. Correct the path, or click the points with `milcam label`.")
-    marks = [mark for mark in parse_rows(read_sheet(path, COLUMNS), _parse_mark) if mark]
-    if not marks:
-        raise InputError(f"{path}: no visible point. Add at least one.")
+        raise InputError(
+            f"{path}: no such points file. Correct the path, or click the points with `milcam label --sequences`."
+        )
+    marks = [mark for mark in parse_rows(read_sheet(path, COLUMNS, may_be_empty=True), _parse_mark) if mark]
+    if not marks and not may_be_empty:
+        raise InputError(f"{path}: no visible point. Add some, or click them with `milcam label --sequences`.")
     places = [value for mark in marks for value in (mark.x, mark.y)]
-    if not is_relative(marks[0].source) and max(places) <= 1 and any(value % 1 for value in places):
+    if marks and not is_relative(marks[0].source.cells) and max(places) <= 1 and any(value % 1 for value in places):
         raise InputError(f"{path}: x and y look like shares of the image's size. Give them in pixels.")
     return marks
 
 
-def read_points(path: Path, frames: int, height: int, width: int) -> list[Point]:
+def read_points(path: Path, frames: int, height: int, width: int, may_be_empty: bool = False) -> list[Point]:
     def placed(mark: _Mark) -> Point:
         row, frame, x, y = mark
         if not 0 <= frame < frames:
             raise row.error(f"there is no frame {frame}. The frames count from 0 to {frames - 1}.")
-        if is_relative(row):
+        if is_relative(row.cells):
             x, y = x * (width - 1), y * (height - 1)
         if not (-0.5 <= x < width and -0.5 <= y < height):
-            limits = "run from 0 to 1 in this format" if is_relative(row) else "are pixels from the top left"
+            limits = "run from 0 to 1 in this format" if is_relative(row.cells) else "are pixels from the top left"
             raise row.error(
                 f"the point ({mark.x:g}, {mark.y:g}) is outside the {width}x{height} image. x and y {limits}."
             )
         return Point(frame, min(round(y), height - 1), min(round(x), width - 1))
 
-    return sorted(set(parse_rows(read_marks(path), placed)))
+    return sorted(set(parse_rows(read_marks(path, may_be_empty), placed)))
 
 
-def is_relative(row: Row) -> bool:
+def is_relative(columns: Collection[str]) -> bool:
     """The authors' formats give shares of the width and height."""
-    return "visible" in row.cells and ("time" in row.cells or "timestamp" in row.cells)
+    return "visible" in columns and ("time" in columns or "timestamp" in columns)
 
 
 def _parse_mark(row: Row) -> _Mark | None:

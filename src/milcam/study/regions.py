@@ -1,8 +1,10 @@
 """Labelled regions. A label belongs to exactly the region it was given for, and each region is one bag."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +23,9 @@ class Box(NamedTuple):
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
 
 
+TILE_COLUMNS = ("image", *Box._fields, "label")
+
+
 @dataclass(frozen=True)
 class Region:
     box: Box | None  # None is the whole image
@@ -36,6 +41,19 @@ def labelled_regions(samples: Sequence[Sample], tile_sheet: Path | None) -> dict
     """Each image's regions, by the image's name."""
     tiles = _read_tile_labels(tile_sheet, samples) if tile_sheet else {}
     return {sample.name: _regions_of(sample, tiles.get(sample.name, [])) for sample in samples}
+
+
+def cut_into_tiles(box: Box, height: int, width: int) -> list[Box]:
+    """Equal tiles, as few as fit the size limit, that cover the box exactly once."""
+
+    def cuts(start: int, length: int, most: int) -> list[tuple[int, int]]:
+        count = math.ceil(length / most)
+        return list(pairwise(start + length * part // count for part in range(count + 1)))
+
+    return [
+        Box(left, top, right - left, bottom - top)
+        for (top, bottom), (left, right) in product(cuts(box.y, box.height, height), cuts(box.x, box.width, width))
+    ]
 
 
 def _regions_of(sample: Sample, tiles: list[Region]) -> list[Region]:
@@ -65,5 +83,5 @@ def _read_tile_labels(sheet: Path, samples: Sequence[Sample]) -> dict[str, list[
         if earlier.is_root != is_root:
             raise row.error(f"this tile has the opposite label in {earlier.place}. Keep one row.")
 
-    parse_rows(read_sheet(sheet, ("image", *Box._fields, "label")), add)
+    parse_rows(read_sheet(sheet, TILE_COLUMNS, may_be_empty=True), add)
     return {name: [regions[box] for box in sorted(regions)] for name, regions in tiles.items()}

@@ -8,9 +8,16 @@ from pathlib import Path, PurePosixPath
 from milcam.errors import refuse
 from milcam.study.dates import read_dates
 from milcam.study.file_names import name_details
-from milcam.study.sheets import YES_OR_NO, Row, file_key, parse_rows, plain_number, read_sheet
+from milcam.study.sheets import YES_OR_NO, Row, file_key, parse_rows, path_cell, plain_number, read_sheet
 
-LABELS = YES_OR_NO | {"root": True, "roots": True, "soil": False, "no root": False, "no roots": False}
+LABELS: dict[str, bool | None] = YES_OR_NO | {
+    "root": True,
+    "roots": True,
+    "soil": False,
+    "no root": False,
+    "no roots": False,
+    "skip": None,
+}
 SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 NUMBER_COLUMNS = ("mm_per_px", "mm_per_px_y", "depth_cm")
 OWN_COLUMNS = {"image", "label", "split", "mask", "exclude"}
@@ -43,6 +50,11 @@ def read_samples(sheet: Path, required: Sequence[str] = ("image", "label")) -> l
     samples = parse_rows(rows, _parse_sample)
     _refuse_repeats(samples)
     return with_unique_names(samples)
+
+
+def sample_cells(image: Path, sheet: Path) -> dict[str, str]:
+    """A new row for an image. The experiment is free text, and is read from the name again."""
+    return {**name_details(image.stem), "experiment": "", "image": path_cell(image, sheet)}
 
 
 def with_tube_exclusions(samples: Sequence[Sample], sheet: Path) -> list[Sample]:

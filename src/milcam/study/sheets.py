@@ -8,14 +8,16 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 from unicodedata import normalize
 
 import charset_normalizer
 
 from milcam.errors import InputError, refuse
 
+R = TypeVar("R")
 T = TypeVar("T")
 Lines = list[tuple[int, list[str]]]
 
@@ -77,6 +79,10 @@ class Row:
         )
         return next(filter(os.path.exists, spellings), self.sheet.parent / cell)
 
+    def names_file(self, column: str, path: Path) -> bool:
+        is_likely = normalize("NFC", self.relative_path(column)).endswith(normalize("NFC", path.name))
+        return is_likely and file_key(self.path(column)) == file_key(path)
+
     def existing_path(self, column: str) -> Path | None:
         if not (cell := self.relative_path(column)):
             return None
@@ -85,18 +91,45 @@ class Row:
         return path
 
 
-def read_sheet(path: Path, required: Sequence[str]) -> list[Row]:
+class Layout(NamedTuple):
+    """A sheet as it was saved."""
+
+    lines: Lines
+    separator: str = ""
+    is_plain_utf8: bool = False
+    header_at: int = 0  # a position in `lines`
+
+
+def read_sheet(path: Path, required: Sequence[str], may_be_empty: bool = False) -> list[Row]:
     """Read the rows under the first line that names the required columns."""
+    lines, _, _, header_at = read_layout(path, required)
+    rows = _rows(path, [column_key(cell) for cell in lines[header_at][1]], lines[header_at + 1 :])
+    if not rows and not may_be_empty:
+        raise InputError(f"{path}: no rows under the header. Add some.")
+    return rows
+
+
+def read_layout(path: Path, required: Sequence[str]) -> Layout:
     if not path.is_file():
         raise InputError(f"{path}: no such sheet. Relative paths start at the study folder, {Path.cwd()}.")
-    for lines in _workbook_pages(path) if path.suffix.lower() == ".xlsx" else _separated_readings(path):
-        for position, (_, cells) in enumerate(lines[:50]):
-            if set(required) <= set(header := [column_key(cell) for cell in cells]):
-                return _rows(path, header, lines[position + 1 :])
+    for layout in _workbook_pages(path) if is_workbook(path) else _separated_readings(path):
+        for position, (_, cells) in enumerate(layout.lines[:50]):
+            if set(required) <= set(map(column_key, cells)):
+                return layout._replace(header_at=position)
     raise InputError(f"{path}: no header found. Add a row that names the columns {', '.join(required)}.")
 
 
-def parse_rows(rows: Sequence[Row], parse: Callable[[Row], T]) -> list[T]:
+def is_workbook(path: Path) -> bool:
+    return path.suffix.lower() == ".xlsx"
+
+
+def path_cell(path: Path, sheet: Path) -> str:
+    """How a sheet names this file. A spreadsheet would take a cell that starts with = or - for a formula."""
+    cell = Path(os.path.relpath(path.parent.resolve() / path.name, sheet.parent.resolve())).as_posix()
+    return cell if cell[0].isalnum() or cell[0] == "." else f"./{cell}"
+
+
+def parse_rows(rows: Sequence[R], parse: Callable[[R], T]) -> list[T]:
     """Parse every row, and refuse all the bad ones together."""
     parsed, problems = [], []
     for row in rows:
@@ -118,11 +151,14 @@ def plain_number(cell: str) -> str:
 
 def file_key(path: Path) -> str:
     """Equal for two ways of writing one file's path."""
-    return normalize("NFC", os.path.abspath(path))
+    return normalize("NFC", os.path.join(_real_folder(os.path.join(os.getcwd(), path.parent)), path.name))
 
 
 def column_key(heading: str) -> str:
     return re.sub(r"[\s-]+", "_", heading.strip().lower())
+
+
+_real_folder = lru_cache(1024)(os.path.realpath)
 
 
 def _rows(path: Path, header: list[str], lines: Lines) -> list[Row]:
@@ -137,23 +173,22 @@ def _rows(path: Path, header: list[str], lines: Lines) -> list[Row]:
         if any(cells[len(header) :]):
             raise row.error("more cells than the header has columns. Quote any cell that holds the separator.")
         rows.append(row)
-    if not rows:
-        raise InputError(f"{path}: no rows under the header. Add some.")
     return rows
 
 
-def _separated_readings(path: Path) -> Iterator[Lines]:
+def _separated_readings(path: Path) -> Iterator[Layout]:
     decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    is_plain = bool(decoded and decoded.encoding in ("utf_8", "ascii") and not decoded.bom)
     for separator in SEPARATORS:
         text = io.StringIO(str(decoded or ""), newline="")
         reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
         try:
-            yield [(reader.line_num, cells) for cells in reader]
+            yield Layout([(reader.line_num, cells) for cells in reader], separator, is_plain)
         except csv.Error as error:
             raise InputError(f"{path}, row {reader.line_num}: {error}. Save it as CSV, TSV or .xlsx.") from None
 
 
-def _workbook_pages(path: Path) -> Iterator[Lines]:
+def _workbook_pages(path: Path) -> Iterator[Layout]:
     try:
         import openpyxl
 
@@ -162,4 +197,4 @@ def _workbook_pages(path: Path) -> Iterator[Lines]:
         raise InputError(f"{path}: cannot open the workbook ({error}). Save it as CSV.") from None
     for page in pages:
         rows = enumerate(page.iter_rows(values_only=True), start=1)
-        yield [(line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in rows]
+        yield Layout([(line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in rows])

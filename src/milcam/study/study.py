@@ -145,5 +145,5 @@ def require_examples(study: Study, config: Mapping[str, Any]) -> None:
         if is_root not in labels:
             raise InputError(
                 f"{config['samples']}: no {label} example to train on. Label some train images that hold {holds} "
-                f"as {label}, or label parts of images in a sheet given as tile_labels=SHEET."
+                f"as {label}, or label parts of images (tile_labels=SHEET). `milcam label` does either."
             )

@@ -1,6 +1,5 @@
 """A sequence's folder of results: its masks in the input's geometry, and a samples sheet to train a model on them."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +8,7 @@ from milcam.io.archives import open_archives, unpack
 from milcam.io.files import write_table
 from milcam.io.frames import Frames
 from milcam.io.images import decode_png, encode_png
+from milcam.study.sheets import path_cell
 
 MOST_TRAINING_FRAMES = 300  # more would be near copies of these
 
@@ -22,14 +22,13 @@ def deliver(frames: Frames, masks: Path, folder: Path) -> None:
             if index in training:
                 (folder / "frames" / f"{frames.stems[index]}.png").write_bytes(encode_png(picture))
     with open_archives([masks]) as stored:
-        rows = []
+        rows, sheet = [], folder / "samples.tsv"
         for index in sorted(training):
             stem = frames.stems[index]
-            image = frames.files[index].resolve() if frames.files else folder.resolve() / "frames" / f"{stem}.png"
+            path = path_cell(frames.files[index] if frames.files else folder / "frames" / f"{stem}.png", sheet)
             label = "root" if decode_png(stored[stem]).any() else "soil"
-            path = os.path.relpath(image, folder.resolve())
             rows.append({"image": path, "label": label, "split": "train", "mask": f"masks/{stem}.png", "frame": index})
-        write_table(folder / "samples.tsv", rows)
+        write_table(sheet, rows)
         if frames.is_volume:
             volume = np.stack([decode_png(stored[stem]) > 0 for stem in frames.stems], axis=2)
             frames.write_volume(volume.view(np.uint8), folder / "mask.nii.gz")

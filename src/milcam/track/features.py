@@ -30,7 +30,9 @@ def transformer_maps(settings: Mapping[str, Any], weights: Path | None, seed: in
     torch.manual_seed(seed)
     model = timm_model(settings["encoder"], weights, "tracking.features.encoder", dynamic_img_size=True)
     model = model.eval().to(device.target)
-    mean, deviation = (device.tensor(np.float32(model.pretrained_cfg[key])).view(1, 3, 1, 1) for key in ("mean", "std"))
+    mean, deviation = (
+        torch.tensor(model.pretrained_cfg[key], device=device.target).view(1, 3, 1, 1) for key in ("mean", "std")
+    )
     blocks, patch = [round(depth * len(model.blocks)) - 1 for depth in DEPTHS], model.patch_embed.patch_size[0]
 
     def describe(frames: Pixels) -> Tensor:
