@@ -47,14 +47,14 @@ def test_lines_at_every_angle(width, round_ends):
         assert (traits["tips"], traits["branch_points"]) == (2, 0)
 
 
-@pytest.mark.parametrize(("degrees", "width", "radius", "sweep"), drawn((0, 180), (2, 30), (100, 210), (4, 8)))
+@pytest.mark.parametrize(("degrees", "width", "radius", "sweep"), drawn((0, 180), (2, 30), (60, 210), (4, 8)))
 def test_arcs_and_rings(degrees, width, radius, sweep):
     along, across = frame(degrees)
     mask = (np.abs(np.hypot(X, Y) - radius) <= width / 2) & (np.abs(np.arctan2(across, along)) <= sweep / 2)
     assert_size(measure(mask), radius * min(sweep, math.tau), width)
 
 
-@pytest.mark.parametrize(("degrees", "width", "fork"), drawn((0, 180), (2, 30), (65, 90)))
+@pytest.mark.parametrize(("degrees", "width", "fork"), drawn((0, 180), (2, 30), (35, 90)))
 def test_branched_shapes(degrees, width, fork):
     mask = bar(degrees, 420, width)
     for place, side in ((-110, 1), (30, -1)):
@@ -119,3 +119,8 @@ def test_any_mask_can_be_measured(seed, side, density):
     assert (traits["length_px"] > 0) == mask.any()
     by_class = [value for name, value in traits.items() if name.startswith("length_px_diameter")]
     assert sum(by_class) == pytest.approx(traits["length_px"])
+
+
+def test_a_tip_does_not_reach_across_a_gap():
+    ring = (np.abs(np.hypot(X, Y) - 100) <= 12) & (np.abs(np.arctan2(Y, X)) <= 3.04)
+    assert_size(measure(ring), 608, 24)

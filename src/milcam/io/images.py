@@ -66,7 +66,7 @@ def read_mask(path: Path, shape: tuple[int, ...]) -> Mask:
 
 def read_visible(exclusion: Path | None, shape: tuple[int, ...]) -> Mask:
     """All but the tape and margins, which are white in an exclusion mask."""
-    return ~read_mask(exclusion, shape) if exclusion else np.ones(shape[:2], bool)
+    return ~read_mask(exclusion, shape) if exclusion else np.broadcast_to(True, shape[:2])
 
 
 def image_shape(path: Path) -> tuple[int, int]:

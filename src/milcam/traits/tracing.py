@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
 from milcam.io.images import Mask
+from milcam.traits.forks import Line, move_forks
 from milcam.traits.skeleton import Path, end_counts, pieces, pruned_paths, without_pinholes
 
-Line = NDArray[np.float64]  # one row a point: x, y, diameter
 PROBES = np.linspace(-0.8, 0.8, 17)  # across a tip, in radii
 SECTION = np.linspace(-1.6, 1.6, 129)
 ROUND_SAG = 1 - np.sqrt(1 - PROBES**2)  # how far a round tip falls back at each
@@ -39,6 +39,7 @@ def trace(mask: Mask) -> Tracing:
             lines.append(_centre_line(path, is_tip, piece, depth))
             tracing.tips += sum(is_tip)
         shift = np.array([*corner, _diameter_correction(lines, int(np.count_nonzero(piece)))])
+        move_forks(lines, paths, depth.ravel())
         tracing.lines += [line + shift for line in lines]
         tracing.branch_points += _branch_points(paths, depth.ravel())
         for outline in cv2.findContours(rough.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
@@ -55,7 +56,11 @@ def _centre_line(path: Path, is_tip: list[bool], piece: Mask, depth: NDArray[np.
     radius = float(np.sort(line[:, 2])[len(line) * 3 // 4]) / 2
     # Thinning bends a path's last pixels towards a corner, so they are dropped and the tip is found afresh.
     unsure = min(round(1.5 * radius) + 1, (len(line) - 2) // 3)
-    line = _smoothed(line[unsure * is_tip[0] : len(line) - unsure * is_tip[1]], max(2.0, 0.8 * radius))
+    rough, sigma = line[unsure * is_tip[0] : len(line) - unsure * is_tip[1]], max(2.0, 0.8 * radius)
+    line = _smoothed(rough, sigma)
+    line[:, :2] += _smoothed(rough - line, 1.5 * sigma)[
+        :, :2
+    ]  # smoothing cuts the inside of a bend, and this gives it back
     start = [_tip(line[::-1], piece, unsure)[::-1]] if is_tip[0] else []
     end = [_tip(line, piece, unsure)] if is_tip[1] else []
     return np.vstack([*start, line, *end])
@@ -86,7 +91,10 @@ def _tip(line: Line, piece: Mask, dropped: int) -> Line:
     distances, stride = np.arange(0.25, 3 * dropped + 3 * radius + 2, 0.5), max(3.0, 0.6 * radius)
 
     def reaches_from(starts: NDArray[np.float64]) -> NDArray[np.float64]:
-        return np.asarray((_inside(piece, starts[:, None] + distances[:, None] * heading) * (distances + 0.25)).max(1))
+        inside = _inside(piece, starts[:, None] + distances[:, None] * heading)
+        # A probe may graze a jagged edge, but what lies beyond a real gap is another root.
+        inside &= (~inside & (inside.cumsum(axis=1) > 0)).cumsum(axis=1) <= 4
+        return np.asarray((inside * (distances + 0.25)).max(axis=1))
 
     # A curved root drifts off the heading, so follow its middle until the end is near.
     passed: list[NDArray[np.float64]] = []
