@@ -3,6 +3,7 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 from scipy.stats import chisquare
 from skimage.filters import threshold_otsu
 from support import PAPER, ROOT, TINY, config_with
@@ -140,3 +141,12 @@ def test_a_thick_piece_must_be_longer_in_proportion():
     logits = np.full((70, 200), -5, np.float32)
     logits[5:25, 5:45], logits[35:55, 5:195] = 4, 4
     assert np.unique(np.nonzero(without_weak_pieces(logits > 0, logits, 4, 40))[0]).tolist() == list(range(35, 55))
+
+
+@given(st.integers(0, 1000), st.floats(0.05, 0.7))
+def test_pieces_stand_or_fall_whole(seed, density):
+    rng = np.random.default_rng(seed)
+    mask, logits = rng.random((12, 15)) < density, rng.random((12, 15)).astype(np.float32)
+    numbers, count = ndimage.label(mask, np.ones((3, 3)))
+    sums = ndimage.sum_labels(logits, numbers, range(count + 1))
+    assert np.array_equal(without_weak_pieces(mask, logits, 100, 1.5 / 100**2), mask & (sums >= 1.5)[numbers])

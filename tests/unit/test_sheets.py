@@ -14,6 +14,7 @@ from milcam.io.files import read_table, write_table
 from milcam.study.config import read_yaml
 from milcam.study.regions import Box, Region, labelled_regions
 from milcam.study.samples import Sample, read_samples, with_unique_names
+from milcam.study.sheets import read_sheet
 from milcam.study.splits import assign_splits
 
 CLEAN = "image\tlabel\tdate\tmm_per_px\nim/é 1.jpg\troot\t2024-06-30\t0.05\nim/b.jpg\tsoil\t2024-07-01\t0.05\n"
@@ -133,3 +134,30 @@ def test_splits_keep_groups_whole_and_leave_both_labels_to_train_on(tubes, windo
 def test_cells_stay_text_in_a_spreadsheet(tmp_path):
     write_table(tmp_path / "table.tsv", [{"note": "=1+1", "depth": "-5", "change": -2.5}])
     assert read_table(tmp_path / "table.tsv") == [{"note": "'=1+1", "depth": "-5", "change": "-2.5"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('a,b\n"1,020",3', 1020),
+        ("a,b\n1.020,3", 1.02),
+        ("a;b\n1,020;3,5", 1.02),
+        ("a;b\n1.020;3,5", 1020),
+        ("a\tb\n1,020\t0.5", 1020),
+        ("a\tb\n1.020\t3", 1.02),
+        ("a;b\n0,025;3", 0.025),
+        ("a;b\n1.250,25;3", 1250.25),
+        ("a;b\n1\xa0250,25;3", 1250.25),
+        ("a\tb\n1,250,000.5\t3", 1250000.5),
+        ("a\tb\n1,020\t3", None),
+        ("a;b\n1.020;3", None),
+    ],
+)
+def test_a_separator_in_a_number_is_read_as_the_sheet_shows_or_named(tmp_path, text, expected):
+    (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
+    (row,) = read_sheet(tmp_path / "sheet.csv", ("a", "b"))
+    if expected is None:
+        with pytest.raises(InputError, match=r"row 2: .* decimal or thousands"):
+            row.number("a")
+    else:
+        assert row.number("a") == expected

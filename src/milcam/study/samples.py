@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 from milcam.errors import refuse
 from milcam.study.dates import read_dates
 from milcam.study.file_names import name_details
-from milcam.study.sheets import YES_OR_NO, Row, file_key, parse_rows, path_cell, plain_number, read_sheet
+from milcam.study.numbers import plain_number
+from milcam.study.sheets import YES_OR_NO, Row, file_key, parse_rows, path_cell, read_sheet
 
 LABELS: dict[str, bool | None] = YES_OR_NO | {
     "root": True,

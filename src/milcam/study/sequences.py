@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from milcam.errors import InputError
 from milcam.study.file_names import frame_files
@@ -35,7 +36,7 @@ def read_sequences(sheet: Path) -> dict[str, Sequence]:
     first: dict[str, Row] = {}
 
     def parse(row: Row) -> Sequence:
-        name = row.cells.get("name", "")
+        name = normalize("NFC", row.cells.get("name", "")).replace("\xa0", " ")
         if not re.fullmatch(NAME_PATTERN, name):
             raise row.error(f"the name '{name}' cannot name a folder. Use letters, digits, spaces and _ - . ( ) only.")
         if (earlier := first.setdefault(name.casefold(), row)) is not row:

@@ -2,11 +2,11 @@
 
 import csv
 import io
-import math
 import os
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,6 +16,7 @@ from unicodedata import normalize
 import charset_normalizer
 
 from milcam.errors import InputError, refuse
+from milcam.study.numbers import decimal_mark, plain_number, read_number
 
 R = TypeVar("R")
 T = TypeVar("T")
@@ -33,6 +34,8 @@ class Row:
     sheet: Path
     line: int
     cells: dict[str, str]
+    decimal_mark: str = ""
+    separator: str = ""
 
     @property
     def place(self) -> str:
@@ -49,17 +52,15 @@ class Row:
         if not (cell := self.text(column)):
             return None
         try:
-            value = float(cell.replace(",", "."))
-        except ValueError:
-            value = math.nan
-        if not math.isfinite(value):
-            raise self.error(f"{column} is '{cell}'. Write a plain number.")
-        return value
+            return read_number(cell, self.decimal_mark, self.separator)
+        except ValueError as remedy:
+            raise self.error(f"{column} is '{cell}'. {remedy}") from None
 
     def whole_number(self, column: str) -> int:
-        if not re.fullmatch(r"[+-]?\d+", digits := plain_number(self.text(column))):
-            raise self.error(f"{column} is '{self.cells.get(column, '')}'. Write a whole number.")
-        return int(digits)
+        with suppress(ValueError):
+            if (value := float(plain_number(self.text(column)).replace(",", "."))).is_integer():
+                return int(value)
+        raise self.error(f"{column} is '{self.cells.get(column, '')}'. Write a whole number.")
 
     def choice(self, column: str, meanings: dict[str, T], remedy: str) -> T | None:
         if not (cell := self.text(column)):
@@ -102,8 +103,8 @@ class Layout(NamedTuple):
 
 def read_sheet(path: Path, required: Sequence[str], may_be_empty: bool = False) -> list[Row]:
     """Read the rows under the first line that names the required columns."""
-    lines, _, _, header_at = read_layout(path, required)
-    rows = _rows(path, [column_key(cell) for cell in lines[header_at][1]], lines[header_at + 1 :])
+    lines, separator, _, header_at = read_layout(path, required)
+    rows = _rows(path, [column_key(cell) for cell in lines[header_at][1]], lines[header_at + 1 :], separator)
     if not rows and not may_be_empty:
         raise InputError(f"{path}: no rows under the header. Add some.")
     return rows
@@ -141,14 +142,6 @@ def parse_rows(rows: Sequence[R], parse: Callable[[R], T]) -> list[T]:
     return parsed
 
 
-def plain_number(cell: str) -> str:
-    """007, 7 and 7.0 are the same count, and 1,020 or 1.020 can only be a thousand and twenty. Other text stays."""
-    if re.fullmatch(r"[1-9]\d{0,2}([\s,.']\d{3})+", cell):
-        return re.sub(r"\D", "", cell)
-    match = re.fullmatch(r"0*(\d+)([.,]0+)?", cell)
-    return match[1] if match else cell
-
-
 def file_key(path: Path) -> str:
     """Equal for two ways of writing one file's path."""
     return normalize("NFC", os.path.join(_real_folder(os.path.join(os.getcwd(), path.parent)), path.name))
@@ -161,15 +154,15 @@ def column_key(heading: str) -> str:
 _real_folder = lru_cache(1024)(os.path.realpath)
 
 
-def _rows(path: Path, header: list[str], lines: Lines) -> list[Row]:
+def _rows(path: Path, header: list[str], lines: Lines, separator: str) -> list[Row]:
     if repeated := sorted({name for name in header if name and header.count(name) > 1}):
         raise InputError(f"{path}: the column '{repeated[0]}' stands twice. Rename or remove one.")
-    rows = []
+    rows, mark = [], decimal_mark((cell.strip() for _, cells in lines for cell in cells), separator)
     for line, raw in lines:
         cells = [cell.strip() for cell in raw]
         if not any(cells) or [column_key(cell) for cell in cells] == header:
             continue
-        row = Row(path, line, {name: cell for name, cell in zip(header, cells, strict=False) if name})
+        row = Row(path, line, {name: cell for name, cell in zip(header, cells, strict=False) if name}, mark, separator)
         if any(cells[len(header) :]):
             raise row.error("more cells than the header has columns. Quote any cell that holds the separator.")
         rows.append(row)

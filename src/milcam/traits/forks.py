@@ -31,10 +31,10 @@ def move_forks(lines: list[Line], paths: list[Path], radius: NDArray[np.float32]
 def _joined_afresh(arms: list[Line], radius: float) -> list[Line]:
     """The arms run outward. The two at the sharpest angle are carried back to where they cross."""
     bent, straight = round(1.5 * radius) + 3, round(3.5 * radius) + 12
-    if min(map(len, arms)) <= straight + 1:
+    if min(map(len, arms)) <= bent + radius + 6:
         return arms
     starts = [complex(*arm[bent, :2]) for arm in arms]
-    ways = [complex(*arm[straight, :2]) - start for arm, start in zip(arms, starts, strict=True)]
+    ways = [complex(*arm[min(straight, len(arm) - 1), :2]) - start for arm, start in zip(arms, starts, strict=True)]
     ways = [way / (abs(way) or 1) for way in ways]
     first, second = max(combinations(range(3), 2), key=lambda pair: (ways[pair[0]].conjugate() * ways[pair[1]]).real)
     if abs(sine := (ways[first].conjugate() * ways[second]).imag) < SHARPEST:
