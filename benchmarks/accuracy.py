@@ -16,14 +16,14 @@ from milcam.io.files import Record, read_json, read_table, write_json, write_tab
 STAGES = ("classifier", "attention", "unet_labels", "unet_argmax", "crf")
 NO_EVIDENCE = {"least_evidence": 0}
 ABLATIONS = {
-    "no drawn roots or blending in self-training": {"unet": {"drawn_crops": 0, "batch_size": 12}},
+    "no drawn roots or blending in self-training": {"unet": {"drawn_crops": 0, "batch_size": 14}},
+    "no degraded crops or brown roots": {"unet": {"degrade": False, "brown_share": 0}},
+    "no plain soil crops, one alarm a tile": {"unet": {"soil_crops": 0, "alarms_per_tile": 1}},
+    "no averaged teacher": {"unet": {"averaging": 0}},
     "weak pieces kept": {"pseudo_labels": NO_EVIDENCE, "unet": NO_EVIDENCE, "crf": NO_EVIDENCE},
     "no soil label doubted": {"classifier": {"doubted_share": 0}, "unet": {"doubted_share": 0}},
-    "no averaged teacher": {"unet": {"averaging": 0}},
-    "MIL-CAM on green levels only": {"features": {"score_levels": 0}},
     "no bag loss": {"classifier": {"bag_pairs": 0}},
     "no survey of the roots": {"tiling": {"scale": 1, "root_width": 4, "dark_share": 0.5}},
-    "no pretrained weights": {"classifier": {"weights": "none"}},
 }
 LABELLINGS = {"25 % of the labels": (0.25, 0.0), "50 % of the labels": (0.5, 0.0), "10 % flipped": (1.0, 0.1)}
 

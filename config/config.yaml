@@ -29,6 +29,7 @@ classifier:
   bag_pairs: 1
   trusted_share: 0.5
   doubted_share: 0.15
+  alarms_per_tile: 1
   loss: {drawn: 1.0, pooled: 0.03, averaged: 0.03}
   unit: steps
   rounds: [200, 200, 200]
@@ -65,14 +66,18 @@ unet:
   crop: 96
   batch_size: 6
   drawn_crops: 6
+  soil_crops: 2
+  brown_share: 0.2
+  degrade: true
   doubted_share: 0.15
+  alarms_per_tile: 30
   root_weight: 1.0
   dice_weight: 1.0
   threshold: 0.7
   least_evidence: 30.0
   unit: steps
-  rounds: [300, 300, 300]
-  mask_length: 1500
+  rounds: [400, 400, 400]
+  mask_length: 1800
   optimizer: adamw
   learning_rate: 0.002
   momentum: 0.9
@@ -81,7 +86,7 @@ unet:
 
 crf:
   iterations: 2
-  threshold: 0.25
+  threshold: 0.3
   calibrate: false
   certainty: null
   smooth_distance: 3.0

@@ -22,6 +22,7 @@ classifier:
   bag_pairs: 0
   trusted_share: 1.0
   doubted_share: 0.0
+  alarms_per_tile: 1
   loss: {drawn: 0.0, pooled: 0.0, averaged: 1.0}
   unit: epochs
   rounds: [30]
@@ -58,7 +59,11 @@ unet:
   crop: null
   batch_size: 1
   drawn_crops: 0
+  soil_crops: 0
+  brown_share: 0.0
+  degrade: false
   doubted_share: 0.0
+  alarms_per_tile: 1
   root_weight: 50.0
   dice_weight: 0.0
   threshold: 0.9

@@ -7,6 +7,7 @@ from milcam.study.config import read_yaml, typed_paths
 from milcam.study.variants import STAGES, Variants, flattened, sweep_grid
 
 SCHEDULE = {"crop": None, "batch_size": 1, "unit": "epochs", "schedule": "constant", "averaging": 0, "doubted_share": 0}
+SCHEDULE |= {"alarms_per_tile": 1}
 THE_PAPER = {
     "seed": 0,
     "mixed_precision": False,
@@ -25,6 +26,7 @@ THE_PAPER = {
     "pseudo_labels": dict(least_threshold=0, least_evidence=0),
     "unet": SCHEDULE
     | dict(start="fresh", drawn_crops=0, root_weight=50, dice_weight=0, threshold=0.9, least_evidence=0)
+    | dict(soil_crops=0, brown_share=0, degrade=False)
     | dict(rounds=[10, 1, 1, 1, 1, 1], mask_length=15, optimizer="adam", learning_rate=1e-4, momentum=0.9),
     "crf": dict(iterations=2, threshold=0.5, calibrate=False, certainty=0.7, smooth_distance=3, smooth_weight=3)
     | dict(colour_distance=80, colour_difference=13, colour_weight=10, band=None, least_evidence=0),

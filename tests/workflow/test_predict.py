@@ -2,6 +2,7 @@ import json
 import shutil
 from xml.etree import ElementTree
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -9,6 +10,7 @@ from support import masks_of, planned, run
 
 import milcam
 from milcam.io.files import read_table, write_table
+from milcam.io.images import decode_png
 from milcam.scoring.scores import Counts
 
 FIRST = "example_T001_L002_2026.06.15_120000_001_EX"
@@ -124,3 +126,43 @@ def test_a_damaged_or_newer_model_is_refused(season):
     with pytest.raises(milcam.InputError, match="Upgrade milcam"):
         milcam.load_model(season / "model")
     assert "not a milcam model" in predict(season, "model=gone", succeeds=False)
+
+
+def test_every_way_of_saving_a_picture_gives_its_mask(season, example):
+    photo, folder = Image.open(example / f"images/{FIRST}.jpg"), season / "forms"
+    (folder / "nested [1]").mkdir(parents=True)
+    upright, grey, few_colours = Image.Exif(), photo.convert("L"), photo.quantize(255)
+    upright[0x0112] = 6
+    photo.save(folder / "plain.png")
+    photo.save(folder / "lzw.TIF", compression="tiff_lzw")
+    photo.save(folder / "deflate.tiff", compression="tiff_adobe_deflate")
+    photo.save(folder / "nested [1]/é v1.2.bmp")
+    photo.convert("RGBA").save(folder / "rgba.png")
+    photo.rotate(90, expand=True).save(folder / "turned.png", exif=upright)
+    cv2.imwrite(folder / "deep.tif", np.asarray(photo)[..., ::-1].astype(np.uint16) * 257)
+    grey.save(folder / "grey.png")
+    Image.fromarray(np.asarray(grey).astype(np.uint16) * 257).save(folder / "deep grey.tif")
+    few_colours.save(folder / "palette.png")
+    few_colours.convert("RGB").save(folder / "palette as rgb.png")
+    photo.crop((0, 0, 7, 3)).save(folder / "tiny.png")
+    (folder / ".DS_Store").write_text("finder")
+    predict(season, "images=forms")
+    masks = {name.removesuffix(".png"): mask for name, mask in masks_of(season, "results/predict/masks").items()}
+    assert decode_png(masks["plain"]).any()
+    assert {masks[name] for name in ("lzw", "deflate", "é v1.2", "rgba", "turned", "deep")} == {masks["plain"]}
+    assert (masks["deep grey"], masks["palette"]) == (masks["grey"], masks["palette as rgb"])
+    assert decode_png(masks["tiny"]).shape == (3, 7)
+    assert not table(season, "failures")
+
+
+def test_a_root_is_found_in_a_scan_of_a_hundred_megapixels(trained, example):
+    model, photo = milcam.load_model(trained / "results/model"), milcam.read_image(example / f"images/{FIRST}.jpg")
+    scan, place = (
+        np.empty((10_000, 10_000, 3), np.uint8),
+        np.s_[7616:7744, 5040:5200],
+    )  # across a corner of the CRF's blocks
+    scan[:] = np.median(photo, axis=(0, 1))
+    scan[place] = photo
+    mask = model.segment(scan)
+    assert Counts.of(mask[place], model.segment(photo)).metrics()["f1"] > 0.85
+    assert mask.sum() < 1.2 * mask[place].sum()

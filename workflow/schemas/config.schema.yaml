@@ -22,6 +22,7 @@ $defs:
     schedule: {enum: [one_cycle, constant]}
     averaging: *inertia
     doubted_share: *inertia
+    alarms_per_tile: *count
 
 <<: *section
 properties:
@@ -96,6 +97,9 @@ properties:
       <<: *training
       start: {enum: [classifier, fresh]}
       drawn_crops: *count_or_zero
+      soil_crops: *count_or_zero
+      brown_share: *share
+      degrade: {type: boolean}
       root_weight: *positive
       dice_weight: *weight
       threshold: *chance

@@ -11,6 +11,14 @@ def relight(crops: Tensor) -> Tensor:
     return (crops * (normal(0.15, crops) + normal(0.03, crops, 3)).exp()).clamp(0, 1)
 
 
+def degrade(crops: Tensor) -> Tensor:
+    """Drain colour, change exposure and blur, so that what is found in a good picture teaches a poor one."""
+    grey = crops.mean(dim=1, keepdim=True)
+    saturation = torch.where(uniform(0, 1, crops) < 0.2, 0.0, normal(0.25, crops).exp())
+    crops = (grey + (crops - grey) * saturation) * normal(0.2, crops).exp()
+    return _blurred(crops, torch.where(uniform(0, 1, crops) < 0.25, uniform(0.5, 2.0, crops), 0.1)).clamp(0, 1)
+
+
 def vary_soil(soil: Tensor) -> Tensor:
     """Zoom, overlay and roughen, so that a few soil images cannot be learned by heart."""
     mean, texture = _mean_and_texture(_zoomed(soil, chance=0.5, least_view=0.4))
@@ -35,6 +43,16 @@ def _zoomed(crops: Tensor, chance: float, least_view: float) -> Tensor:
     view = torch.where(uniform(0, 1, crops) < chance, uniform(least_view, 1, crops), 1.0)[:, 0]
     grid = functional.affine_grid(torch.eye(2, 3, device=crops.device) * view, list(crops.shape), align_corners=False)
     return functional.grid_sample(crops, grid, align_corners=False)
+
+
+def _blurred(crops: Tensor, sigmas: Tensor) -> Tensor:
+    """Each crop by its own Gaussian, as the groups of one convolution."""
+    bells = torch.exp(-(torch.arange(-4, 5, device=crops.device) ** 2) / (2 * sigmas**2))
+    kernels = (bells / bells.sum(dim=3, keepdim=True)).repeat_interleave(3, dim=0)
+    planes = functional.pad(crops.flatten(0, 1)[None], (4, 4, 4, 4), mode="replicate")
+    for kernel in (kernels, kernels.transpose(2, 3)):
+        planes = functional.conv2d(planes, kernel, groups=len(kernels))
+    return planes.view(crops.shape)
 
 
 def _mean_and_texture(crops: Tensor) -> tuple[Tensor, Tensor]:

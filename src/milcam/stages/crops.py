@@ -17,7 +17,8 @@ from milcam.parallel import threaded
 
 SEARCHED_PIXELS = 15_000_000  # of each label, before each round
 FALSE_ALARM_SHARE = 0.5
-SURE_LOGIT = 2.0
+SURE_LOGIT, PLAIN_SOIL_LOGIT = 2.0, -3.0
+PEAK_SPACING = 49
 
 
 class Spot(NamedTuple):
@@ -50,10 +51,10 @@ def score_tiles(network: Network, tiles: Tiles, chosen: Sequence[Tile], device: 
     return score_images(network, threaded(tiles.pixels.read, chosen, 1), device)
 
 
-def strongest_spots(
+def searched(
     network: Network, tiles: Tiles, among: Sequence[Tile], device: Device, rng: Generator
-) -> list[Spot]:
-    """The most root-like spot of each bag, for a random share of the bags that is bounded in size."""
+) -> Iterator[tuple[Tile, Scores]]:
+    """The smoothed scores of a random share of the bags that is bounded in size."""
     bags = as_bags(among)
     likeness = np.array([bag[0].likeness for bag in bags])
     chosen, pixels = [], 0
@@ -61,11 +62,27 @@ def strongest_spots(
         if pixels < SEARCHED_PIXELS:
             chosen += bags[position]
             pixels += sum(tile.width * tile.height for tile in bags[position])
-    best: dict[int, Spot] = {}
     for tile, scores in zip(chosen, score_tiles(network, tiles, chosen, device), strict=True):
-        _, score, _, (column, row) = cv2.minMaxLoc(cv2.blur(scores, (5, 5)))
-        if tile.bag not in best or score > best[tile.bag].score:
-            best[tile.bag] = Spot(tile, row, column, score)
+        yield tile, np.asarray(cv2.blur(scores, (5, 5)), np.float32)
+
+
+def peaks(tile: Tile, scores: Scores, most: int) -> list[Spot]:
+    """The tile's most root-like spot, then others that are far apart and not plain soil."""
+    is_peak = (scores == cv2.dilate(scores, np.ones((PEAK_SPACING,) * 2, np.uint8))) & (scores > PLAIN_SOIL_LOGIT)
+    places = np.union1d(np.flatnonzero(is_peak), [scores.argmax()])
+    best = places[np.argsort(-scores.ravel()[places], kind="stable")[:most]].tolist()
+    return [Spot(tile, *divmod(place, tile.width), float(scores.flat[place])) for place in best]
+
+
+def strongest_spots(
+    network: Network, tiles: Tiles, among: Sequence[Tile], device: Device, rng: Generator
+) -> list[Spot]:
+    """The most root-like spot of each searched bag."""
+    best: dict[int, Spot] = {}
+    for tile, scores in searched(network, tiles, among, device, rng):
+        (spot,) = peaks(tile, scores, 1)
+        if tile.bag not in best or spot.score > best[tile.bag].score:
+            best[tile.bag] = spot
     return list(best.values())
 
 
@@ -77,13 +94,17 @@ class SoilCrops:
         self._soil = [tile for tile in among if not tile.is_root]
         self._chances = _normalised([tile.likeness for tile in self._soil])
         self._alarms: list[Spot] = []
+        self._most_alarms = settings["alarms_per_tile"]
 
     def find_false_alarms(self, network: Network, device: Device, rng: Generator) -> None:
-        spots = sorted(strongest_spots(network, self._tiles, self._soil, device, rng), key=lambda spot: -spot.score)
+        found = (peaks(*each, self._most_alarms) for each in searched(network, self._tiles, self._soil, device, rng))
+        by_tile = sorted(found, key=lambda spots: -spots[0].score)
         # The surest alarms may be roots that the labeller missed. Their tiles sit this round out.
-        doubted = {spot.tile for spot in spots[: int(self._doubted_share * len(spots))] if spot.score > SURE_LOGIT}
+        doubted = {
+            spot.tile for spot, *_ in by_tile[: int(self._doubted_share * len(by_tile))] if spot.score > SURE_LOGIT
+        }
         self._chances = _normalised([tile.likeness * (tile not in doubted) for tile in self._soil])
-        self._alarms = [spot for spot in spots if spot.tile not in doubted]
+        self._alarms = [spot for spots in by_tile for spot in spots if spot.tile not in doubted]
         self._alarm_chances = _normalised([expit(spot.score) + 0.02 for spot in self._alarms])
 
     def take(self, count: int, rng: Generator) -> Pixels:

@@ -37,8 +37,11 @@ def normal(deviation: float, like: Tensor, channels: int = 1) -> Tensor:
     return torch.randn(len(like), channels, 1, 1, device=like.device) * deviation
 
 
-def draw_roots(soil: Tensor, width: float, dark_share: float) -> tuple[Tensor, Tensor]:
-    """Return the crops with roots about `width` pixels wide, and their masks, which are soft at the edge."""
+def draw_roots(soil: Tensor, width: float, dark_share: float, brown_share: float = 0.0) -> tuple[Tensor, Tensor]:
+    """Return the crops with roots about `width` pixels wide, and their masks, which are soft at the edge.
+
+    A brown root is about as bright as the soil, and stands out by its warmth and smoothness alone.
+    """
     shapes = _shapes(soil, width)
     masks = (torch.sigmoid((shapes.radius - shapes.distance) * 4) * shapes.visible).amax(dim=1)
     ground = functional.interpolate(functional.avg_pool2d(soil, 16, ceil_mode=True), soil.shape[2:], mode="bilinear")
@@ -49,7 +52,7 @@ def draw_roots(soil: Tensor, width: float, dark_share: float) -> tuple[Tensor, T
         shadow = torch.sigmoid(1.5 * root.radius + 1 - root.distance) * uniform(-0.3, 0.25, soil).relu()
         blur = uniform(0.2, 0.45, soil) + root.radius * uniform(0, 0.12, soil)
         cover = torch.sigmoid((root.radius - root.distance) / blur) * root.visible
-        colour = _colour(root, crops - ground, ground, grain, dark_share)
+        colour = _colour(root, crops - ground, ground, grain, dark_share, brown_share)
         crops = torch.lerp(crops * (1 - shadow * root.visible), colour, cover)
     return crops, masks
 
@@ -93,7 +96,9 @@ def _shapes(soil: Tensor, width: float) -> Shapes:
     return Shapes(torch.hypot(across, past_tips), across, radius.clamp(min=0.3), (present & present[:, :1]) * uncovered)
 
 
-def _colour(root: Shapes, texture: Tensor, ground: Tensor, grain: Tensor, dark_share: float) -> Tensor:
+def _colour(
+    root: Shapes, texture: Tensor, ground: Tensor, grain: Tensor, dark_share: float, brown_share: float
+) -> Tensor:
     """The soil's own colour, lifted or darkened, shaded across the root and mottled along it."""
     contrast = uniform(math.log(FAINTEST), 0, ground).exp() * (0.25 + 2 * grain)
     contrast = contrast * torch.where(uniform(0, 1, ground) < dark_share, -0.6, 1.0)
@@ -101,7 +106,12 @@ def _colour(root: Shapes, texture: Tensor, ground: Tensor, grain: Tensor, dark_s
     rounded = uniform(-0.5, 0.4, ground) * ((root.distance / root.radius).clamp(max=1.5) ** 2 - 0.4)
     side_lit = uniform(-0.4, 0.4, ground) * (root.across / root.radius).clamp(-1, 1)
     mottle = uniform(0, 0.35, ground) * _blotches(ground, 9) + uniform(0, 0.25, ground) * _blotches(ground, 40)
-    warmth = torch.tensor(WARM, device=ground.device).view(1, 3, 1, 1) * (normal(0.025, ground) + 0.012)
+    warming = normal(0.025, ground) + 0.012
+    if brown_share:
+        is_brown = uniform(0, 1, ground) < brown_share
+        contrast = torch.where(is_brown, contrast.abs() * uniform(-0.4, 0.3, ground), contrast)
+        warming = torch.where(is_brown, uniform(0.02, 0.07, ground), warming)
+    warmth = torch.tensor(WARM, device=ground.device).view(1, 3, 1, 1) * warming
     noise = torch.randn_like(mottle) * grain * uniform(0, 0.25, ground)
     colour = ground + hue * (contrast * (1 + rounded + side_lit) * (1 + mottle)) + (warmth + normal(0.008, ground, 3))
     return (colour + texture * uniform(0, 0.7, ground) + noise).clamp(0, 1)

@@ -18,7 +18,7 @@ from milcam.nets.device import Device
 from milcam.nets.network import Network
 from milcam.nets.training import epoch_order, train
 from milcam.parallel import progress
-from milcam.stages.augment import blend_into_soil, magnify, relight, vary_soil
+from milcam.stages.augment import blend_into_soil, degrade, magnify, relight, vary_soil
 from milcam.stages.crops import SoilCrops, Spot, anywhere, crop, score_tiles
 from milcam.stages.cuts import cut_unet
 from milcam.stages.drawing import draw_roots
@@ -125,6 +125,7 @@ class MixedCrops:
         self._labels, self._tiles, self._device = labels, labels.tiles, labels.device
         self._size, self._real, self._drawn = (labels.settings[key] for key in ("crop", "batch_size", "drawn_crops"))
         self._soil = SoilCrops(self._tiles, self._tiles.for_unet, labels.settings) if self._drawn else None
+        self._plain = labels.settings["soil_crops"]
         self._spots: list[Spot] = []
         self.steps_per_epoch = -(-len(self._tiles.for_unet) // self._real)
 
@@ -150,17 +151,24 @@ class MixedCrops:
         pixels, masks = zip(
             *(crop([self._tiles.pixels, self._labels.current], spot, self._size, rng) for spot in spots), strict=True
         )
-        return np.stack(pixels), np.stack(masks), self._soil.take(self._drawn + self._real, rng) if self._soil else None
+        if not self._soil:
+            return np.stack(pixels), np.stack(masks), None
+        # Soil treated exactly as the real crops are. Without it, a margin that is once taken for a root stays one.
+        plain = self._soil.take(self._plain, rng) if self._plain else []
+        crops, labels = np.stack([*pixels, *plain]), np.stack([*masks, *[np.zeros_like(masks[0])] * self._plain])
+        return crops, labels, self._soil.take(self._drawn + len(crops), rng)
 
     def loss(self, network: Network, batch: tuple[Pixels, Pixels, Pixels | None]) -> Tensor:
         crops, masks = self._device.images(batch[0]), [self._device.tensor(batch[1])[..., 0].float()]
         if batch[2] is not None:
             soil = vary_soil(self._device.images(batch[2]))
-            painted, exact = draw_roots(soil[: self._drawn], self._tiles.root_width, self._tiles.site.dark_share)
+            looks = self._tiles.root_width, self._tiles.site.dark_share, self._labels.settings["brown_share"]
+            painted, exact = draw_roots(soil[: self._drawn], *looks)
             crops, masks[0] = magnify(crops, masks[0])
             crops = torch.cat([blend_into_soil(crops, soil[self._drawn :]), painted])
             masks.append(exact)
+        crops = degrade(relight(crops)) if self._labels.settings["degrade"] else relight(crops)
         with self._device.autocast():
-            logits = network(relight(crops).contiguous(memory_format=torch.channels_last))
+            logits = network(crops.contiguous(memory_format=torch.channels_last))
         parts = zip(logits.split([len(mask) for mask in masks]), masks, strict=True)
         return torch.stack([self._labels.loss(*part) for part in parts]).mean()

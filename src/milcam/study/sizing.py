@@ -57,7 +57,7 @@ def for_training(megabytes: float, config: Mapping[str, Any], stage: str) -> Nee
     settings, pack = config[stage], megabytes / 3
     side = settings["crop"]
     item = (side**2 if side else config["tiling"]["tile_height"] * config["tiling"]["tile_width"]) / 1e6
-    batch = item * (settings["batch_size"] + settings.get("drawn_crops", 0))
+    batch = item * (settings["batch_size"] + settings.get("drawn_crops", 0) + settings.get("soil_crops", 0))
     length = settings["mask_length"] if config["supervision"] == "masks" else sum(settings["rounds"])
     trained = length * (pack if settings["unit"] == "epochs" else batch)
     seconds = (3 * trained + len(settings["rounds"]) * pack) * _seconds_per_megapixel(config) + 0.1 * length
