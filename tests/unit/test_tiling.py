@@ -9,8 +9,8 @@ from support import config_with
 from milcam.example import DARK, PALE, photograph
 from milcam.io.images import read_image, rescale
 from milcam.io.packs import Tiles, as_bags
+from milcam.lessons.drawing import draw_roots
 from milcam.stages import survey
-from milcam.stages.drawing import draw_roots
 from milcam.stages.tiling import make_tiles, read_for_training
 from milcam.study.regions import Box, cut_into_tiles
 from milcam.study.samples import Sample

@@ -102,7 +102,7 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
         ("report/templates/base.html", REPORT),
         ("scoring/scores.py", EVALUATION),
         ("stages/crf.py", MASKS),
-        ("stages/drawing.py", CLASSIFIER),  # reached only through other modules
+        ("lessons/drawing.py", CLASSIFIER),  # reached only through other modules
     ],
 )
 def test_an_edited_module_reruns_the_rules_that_use_it(trained, tmp_path, module, rules):

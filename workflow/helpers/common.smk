@@ -7,16 +7,17 @@ from datetime import datetime
 from functools import cache, wraps
 from pathlib import Path
 
-ROOT = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent.parent
-# Jobs run the library beside this workflow, so no environment needs milcam installed.
-if ROOT.joinpath("src", "milcam").is_dir():
-    sys.path.insert(0, str(ROOT / "src"))
+# In a checkout, jobs run the library beside this workflow, so no environment needs milcam installed.
+LIBRARY = Path(workflow.current_basedir.get_path_or_uri(secret_free=True)).parent.parent.joinpath("src")
+if LIBRARY.joinpath("milcam").is_dir():
+    sys.path.insert(0, str(LIBRARY))
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")])))
 
 from milcam.errors import InputError
 from milcam.io.files import read_table, write_json
 from milcam.provenance import versions
 from milcam.study.config import study_config, typed_paths
+from milcam.study.places import WORKFLOW_ROOT
 from milcam.study.sources import code_digest
 from milcam.study.study import into_shards, load_study, require_examples, shard_count, stamp
 from milcam.study.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
@@ -37,7 +38,7 @@ def plainly(function):
 
 @plainly
 def load_variants():
-    variants = Variants(*study_config(ROOT, config | typed_paths(sys.argv)))
+    variants = Variants(*study_config(WORKFLOW_ROOT, config | typed_paths(sys.argv)))
     config.update(variants[MAIN])
     return variants, {variants.add(values): values for values in sweep_grid(config["sweep"])}
 
@@ -96,7 +97,7 @@ def every_shard(stage, name, kind="all"):
 
 def sources(script):
     """A digest of the library code that a script runs. Snakemake watches the script alone."""
-    return code_digest(ROOT.joinpath("workflow", "scripts", f"{script}.py"))
+    return code_digest(WORKFLOW_ROOT.joinpath("workflow", "scripts", f"{script}.py"))
 
 
 def shard_digest(kind, *aspects):

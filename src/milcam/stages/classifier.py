@@ -14,14 +14,14 @@ from torch.utils.checkpoint import checkpoint as recomputed
 from milcam.io.files import Record
 from milcam.io.images import Pixels
 from milcam.io.packs import Tile, Tiles, as_bags
+from milcam.lessons.augment import relight, vary_soil
+from milcam.lessons.crops import SoilCrops, Spot, crop, strongest_spots
+from milcam.lessons.drawing import draw_roots
+from milcam.lessons.losses import pixel_loss, pooled_logits
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import Network, new_network
 from milcam.nets.training import Lesson, epoch_order, train
-from milcam.stages.augment import relight, vary_soil
-from milcam.stages.crops import SoilCrops, Spot, crop, strongest_spots
-from milcam.stages.drawing import draw_roots
-from milcam.stages.losses import pixel_loss, pooled_logits
 
 POOLED_LENGTH = 20  # a root bag is taken to hold at least this many pixels of root length
 

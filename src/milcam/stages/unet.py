@@ -13,16 +13,16 @@ from torch import Tensor
 from milcam.io.files import Record
 from milcam.io.images import Mask, Pixels, Scores
 from milcam.io.packs import Pack, Tile, Tiles, as_bags, label_pack
+from milcam.lessons.augment import blend_into_soil, degrade, magnify, relight, vary_soil
+from milcam.lessons.crops import SoilCrops, Spot, anywhere, crop, score_tiles
+from milcam.lessons.drawing import draw_roots
+from milcam.lessons.losses import pixel_loss
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import Network
 from milcam.nets.training import epoch_order, train
 from milcam.parallel import progress
-from milcam.stages.augment import blend_into_soil, degrade, magnify, relight, vary_soil
-from milcam.stages.crops import SoilCrops, Spot, anywhere, crop, score_tiles
 from milcam.stages.cuts import cut_unet
-from milcam.stages.drawing import draw_roots
-from milcam.stages.losses import pixel_loss
 
 PIXELS_PER_SPOT = 150
 MOST_SPOTS_PER_TILE = 30

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from milcam.stages.drawing import normal, uniform
+from milcam.lessons.drawing import normal, uniform
 
 
 def relight(crops: Tensor) -> Tensor:

@@ -1,0 +1,1 @@
+"""What the default recipe shows its networks: crops, drawn roots and augmentation, and the losses on them."""
