@@ -24,9 +24,9 @@ from milcam.study.study import Study
 
 log = logging.getLogger(__name__)
 
-WORKING_ROOT_WIDTH = 6.0
+WORKING_ROOT_WIDTH = 5.5
 LEAST_WORKING_SIDE = 112  # or a bulky object would shrink its image to less than a crop
-SURVEY_BAGS, SURVEY_FEWEST_BAGS, SURVEY_PIXELS, SURVEY_SIDE = 100, 12, 8_000_000, 2048
+SURVEY_BAGS, SURVEY_FEWEST_BAGS, SURVEY_PIXELS, SURVEY_SIDE = 100, 12, 20_000_000, 2048
 
 
 class Bag(NamedTuple):
