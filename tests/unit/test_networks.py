@@ -10,6 +10,7 @@ from milcam.errors import InputError
 from milcam.nets.inference import score_images
 from milcam.nets.network import Architecture, Network, load_network, new_network, save_network
 from milcam.nets.paper_unet import PaperEncoder
+from milcam.nets.quantize import rounded_by_kernel
 from milcam.nets.windows import spans
 from milcam.stages.weights import fetch_weights
 
@@ -80,3 +81,12 @@ def test_a_failed_download_names_the_alternatives(tmp_path, monkeypatch):
     monkeypatch.setattr("milcam.stages.weights.hf_hub_download", offline)
     with pytest.raises(InputError, match="weights file, or to none"):
         fetch_weights("resnet18.a1_in1k", tmp_path / "weights.safetensors")
+
+
+def test_rounded_weights_lie_on_the_grid_and_keep_each_kernels_sum():
+    weights = np.random.default_rng(0).normal(size=(5, 40, 3, 3)).astype(np.float32)
+    step = np.abs(weights).max(axis=(1, 2, 3), keepdims=True) / 64
+    exact, levels = weights / step, rounded_by_kernel(weights) / step
+    assert levels == pytest.approx(np.rint(levels), abs=1e-3)
+    assert np.abs(levels - exact).max() < 1
+    assert np.abs((levels - exact).sum(axis=(2, 3))).max() < 0.501

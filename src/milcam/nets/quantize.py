@@ -1,14 +1,16 @@
 """The trained U-Net as an ONNX graph for CPUs: in 8-bit integers, unless that would change its masks."""
 
+import io
 import logging
 import tempfile
 import warnings
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
+from onnxruntime.quantization import CalibrationDataReader, CalibrationMethod, QuantType, quantize_static
 from scipy.ndimage import binary_dilation
 from torch import Tensor, nn
 
@@ -20,6 +22,8 @@ from milcam.nets.onnx_engine import INPUT, OnnxEngine, as_input
 
 log = logging.getLogger(__name__)
 SAMPLE_TILES, SAMPLE_SIDE = 96, 256
+CALIBRATION_TILES = 24
+WEIGHT_LEVELS = 64  # on each side of 0: full-range weights overflow on CPUs without VNNI
 LEAST_AGREEMENT = 0.99
 
 
@@ -34,7 +38,13 @@ class _FromBytes(nn.Module):
 
 class _Samples(CalibrationDataReader):
     def __init__(self, batches: list[Pixels]) -> None:
-        self._inputs = map(as_input, batches)
+        self._batches = batches
+
+    def __len__(self) -> int:
+        return len(self._batches)
+
+    def set_range(self, start_index: int, end_index: int) -> None:
+        self._inputs = map(as_input, self._batches[start_index:end_index])
 
     def get_next(self) -> dict[str, Pixels] | None:
         return next(self._inputs, None)
@@ -45,23 +55,50 @@ def write_cpu_graph(network: Network, tiles: Tiles, threads: int, path: Path) ->
     with tempfile.TemporaryDirectory() as scratch:
         exact, rough = Path(scratch, "float.onnx"), Path(scratch, "int8.onnx")
         graph = _export(network, samples[0], exact)
-        logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph that is already folded
-        quantize_static(
-            exact,
-            rough,
-            _Samples(samples),
-            per_channel=True,
-            reduce_range=True,  # full-range weights overflow on CPUs without VNNI
-            activation_type=QuantType.QUInt8,
-            op_types_to_quantize=["Conv", "ConvTranspose", "Relu", "Add", "MaxPool", "Resize", "Slice", "Concat"],
-            nodes_to_exclude=[node.name for node in graph.graph.node if "pixel_head" in node.name],
-        )
-        logging.disable(logging.NOTSET)
+        _quantize(graph, samples[:: -(-len(samples) // CALIBRATION_TILES)], rough)
         agreement = _agreement(exact.read_bytes(), rough.read_bytes(), samples, threads)
         chosen = rough if agreement >= LEAST_AGREEMENT else exact
         log.info("8-bit masks agree with float ones at %.4f. Keeping %s.", agreement, chosen.stem)
         with written(path) as partial:
             partial.write_bytes(chosen.read_bytes())
+
+
+def rounded_by_kernel(weights: np.ndarray) -> np.ndarray:
+    """Round to each filter's 7-bit grid so that every kernel keeps its sum.
+
+    Neighbouring pixels are alike, so errors that cancel within a kernel hardly reach the output.
+    """
+    step = np.abs(weights).max(axis=(1, 2, 3), keepdims=True) / WEIGHT_LEVELS + 1e-20
+    exact = (weights / step).reshape(len(weights), weights.shape[1] if weights.shape[2] > 1 else 1, -1)
+    levels = np.rint(exact)
+    owed = np.rint((exact - levels).sum(axis=2, keepdims=True))
+    nearness = ((levels - exact) * np.sign(owed)).argsort(axis=2).argsort(axis=2)
+    levels += np.sign(owed) * (nearness < np.abs(owed))
+    return np.asarray(levels.clip(-WEIGHT_LEVELS, WEIGHT_LEVELS).reshape(weights.shape) * step, np.float32)
+
+
+def _quantize(graph: onnx.ModelProto, samples: list[Pixels], path: Path) -> None:
+    exact = [node.name for node in graph.graph.node if "pixel_head" in node.name]
+    filters = {node.input[1] for node in graph.graph.node if node.op_type == "Conv" and node.name not in exact}
+    for tensor in (tensor for tensor in graph.graph.initializer if tensor.name in filters):
+        tensor.CopyFrom(
+            onnx.numpy_helper.from_array(rounded_by_kernel(onnx.numpy_helper.to_array(tensor)), tensor.name)
+        )
+    logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph that is already folded
+    with redirect_stdout(io.StringIO()):
+        quantize_static(
+            graph,
+            path,
+            _Samples(samples),
+            per_channel=True,
+            reduce_range=True,
+            activation_type=QuantType.QUInt8,
+            op_types_to_quantize=["Conv", "ConvTranspose", "Relu", "Add", "MaxPool", "Resize", "Slice", "Concat"],
+            nodes_to_exclude=exact,
+            calibrate_method=CalibrationMethod.Percentile,
+            extra_options={"CalibPercentile": 99.999, "CalibTensorRangeSymmetric": False, "CalibStridedMinMax": 1},
+        )
+    logging.disable(logging.NOTSET)
 
 
 def _sample_windows(tiles: Tiles, stride: int) -> list[Pixels]:
