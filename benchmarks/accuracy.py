@@ -21,8 +21,6 @@ ABLATIONS = {
     "no plain soil crops, one alarm a tile": {"unet": {"soil_crops": 0, "alarms_per_tile": 1}},
     "no averaged teacher": {"unet": {"averaging": 0}},
     "weak pieces kept": {"pseudo_labels": NO_EVIDENCE, "unet": NO_EVIDENCE, "crf": NO_EVIDENCE},
-    "no soil label doubted": {"classifier": {"doubted_share": 0}, "unet": {"doubted_share": 0}},
-    "no bag loss": {"classifier": {"bag_pairs": 0}},
     "no survey of the roots": {"tiling": {"scale": 1, "root_width": 4, "dark_share": 0.5}},
 }
 LABELLINGS = {"25 % of the labels": (0.25, 0.0), "50 % of the labels": (0.5, 0.0), "10 % flipped": (1.0, 0.1)}

@@ -11,7 +11,7 @@ from milcam.io.images import read_image, rescale
 from milcam.io.packs import Tiles, as_bags
 from milcam.lessons.drawing import draw_roots
 from milcam.stages import survey
-from milcam.stages.tiling import make_tiles, read_for_training
+from milcam.stages.tiling import make_tiles, read_for_training, working_scale
 from milcam.study.regions import Box, cut_into_tiles
 from milcam.study.samples import Sample
 from milcam.study.study import load_study
@@ -88,3 +88,9 @@ def test_excluded_pixels_never_reach_training(tmp_path):
     Image.fromarray(photo).save(tmp_path / "photo.png")
     Image.fromarray(tape).save(tmp_path / "tape.png")
     assert (read_for_training(Sample("", tmp_path / "photo.png", "", exclude=tmp_path / "tape.png")) == 90).all()
+
+
+@given(st.floats(4, 48))
+def test_roots_are_shrunk_to_a_few_pixels_and_images_not_to_nothing(width):
+    assert 3.9 < width * working_scale(width, 5000) < 10.5
+    assert 200 * working_scale(10 * width, 200) > 90

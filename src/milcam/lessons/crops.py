@@ -71,7 +71,7 @@ def peaks(tile: Tile, scores: Scores, most: int) -> list[Spot]:
     is_peak = (scores == cv2.dilate(scores, np.ones((PEAK_SPACING,) * 2, np.uint8))) & (scores > PLAIN_SOIL_LOGIT)
     places = np.union1d(np.flatnonzero(is_peak), [scores.argmax()])
     best = places[np.argsort(-scores.ravel()[places], kind="stable")[:most]].tolist()
-    return [Spot(tile, *divmod(place, tile.width), float(scores.flat[place])) for place in best]
+    return [Spot(tile, place // tile.width, place % tile.width, float(scores.flat[place])) for place in best]
 
 
 def strongest_spots(

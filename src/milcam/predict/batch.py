@@ -3,18 +3,23 @@
 import logging
 import math
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 from milcam.errors import InputError
 from milcam.io.files import Record
-from milcam.parallel import progress, threaded
+from milcam.nets.gpus import may_use_a_gpu
+from milcam.parallel import progress
 from milcam.predict.model import load_model
 from milcam.predict.store import Store, analyse, load_result, save_result
 from milcam.study.samples import Sample
 from milcam.traits.measure import traits_of
 
 log = logging.getLogger(__name__)
+_WORKER: dict[str, Any] = {}
 
 
 def predict_images(
@@ -26,21 +31,25 @@ def predict_images(
         workers = min(threads, len(new))
         model = load_model(model_folder, device, threads // workers)
         log.info("Running on %s.", model.device)
-
-        def process(sample: Sample) -> str | None:
-            try:
-                save_result(analyse(model, sample), store.path(sample))
-            except InputError as error:
-                return str(error)
-            return None
-
-        outcomes = progress(threaded(process, new, workers), "Segmenting", len(new))
-        failures = dict(zip(new, outcomes, strict=True))
+        # The CRF and the tracing hold Python's lock, so processes are faster. A GPU or a threaded model cannot fork.
+        forks = threads == workers > 1 and not may_use_a_gpu(device)
+        pool = partial(ProcessPoolExecutor, mp_context=get_context("fork")) if forks else ThreadPoolExecutor
+        with pool(workers, initializer=_WORKER.update, initargs=({"model": model, "store": store},)) as running:
+            failures = dict(zip(new, progress(running.map(_store_result, new), "Segmenting", len(new)), strict=True))
     return [
         {"image": sample.image, "name": sample.name}
         | ({"error": failures[sample]} if failures.get(sample) else _measured(sample, store.path(sample), settings))
         for sample in samples
     ]
+
+
+def _store_result(sample: Sample) -> str | None:
+    """Return why it failed, if it did."""
+    try:
+        save_result(analyse(_WORKER["model"], sample), _WORKER["store"].path(sample))
+    except InputError as error:
+        return str(error)
+    return None
 
 
 def pixel_size(sample: Sample, settings: Mapping[str, Any]) -> tuple[float, float] | None:

@@ -24,7 +24,8 @@ from milcam.study.study import Study
 
 log = logging.getLogger(__name__)
 
-WORKING_ROOT_WIDTH = 5.5
+UNSHRUNK_ROOT_WIDTH = 4.3
+SHRINKING = 2 / 3  # less than in proportion, since shrinking too far loses more than shrinking too little
 LEAST_WORKING_SIDE = 112  # or a bulky object would shrink its image to less than a crop
 SURVEY_BAGS, SURVEY_FEWEST_BAGS, SURVEY_PIXELS, SURVEY_SIDE = 100, 12, 20_000_000, 2048
 
@@ -87,7 +88,7 @@ def read_for_training(sample: Sample) -> Pixels:
 
 def working_scale(root_width: float, shortest_side: int) -> float:
     """Shrink until roots are a few pixels wide, in steps coarse enough that a noisy width seldom matters."""
-    wanted = max(WORKING_ROOT_WIDTH / root_width, LEAST_WORKING_SIDE / shortest_side)
+    wanted = max((UNSHRUNK_ROOT_WIDTH / root_width) ** SHRINKING, LEAST_WORKING_SIDE / shortest_side)
     return min(1.0, round(2 ** (round(2 * math.log2(wanted)) / 2), 3))
 
 

@@ -154,7 +154,7 @@ class MixedCrops:
         if not self._soil:
             return np.stack(pixels), np.stack(masks), None
         # Soil treated exactly as the real crops are. Without it, a margin that is once taken for a root stays one.
-        plain = self._soil.take(self._plain, rng) if self._plain else []
+        plain = list(self._soil.take(self._plain, rng)) if self._plain else []
         crops, labels = np.stack([*pixels, *plain]), np.stack([*masks, *[np.zeros_like(masks[0])] * self._plain])
         return crops, labels, self._soil.take(self._drawn + len(crops), rng)
 
