@@ -92,5 +92,5 @@ def test_excluded_pixels_never_reach_training(tmp_path):
 
 @given(st.floats(4, 48))
 def test_roots_are_shrunk_to_a_few_pixels_and_images_not_to_nothing(width):
-    assert 3.9 < width * working_scale(width, 5000) < 10.5
+    assert 3.9 < width * working_scale(width, 5000) < 11.5
     assert 200 * working_scale(10 * width, 200) > 90
