@@ -79,7 +79,7 @@ def test_a_failed_download_names_the_alternatives(tmp_path, monkeypatch):
         raise OSError("no route")
 
     monkeypatch.setattr("milcam.stages.weights.hf_hub_download", offline)
-    with pytest.raises(InputError, match="weights file, or to none"):
+    with pytest.raises(InputError, match="to a file, or to none"):
         fetch_weights("resnet18.a1_in1k", tmp_path / "weights.safetensors")
 
 

@@ -124,7 +124,7 @@ def test_mending_a_broken_test_mask_retrains_nothing(trained_copy):
 
 
 def test_a_sweep_shares_upstream_results(trained_copy):
-    output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [2, 5], threshold: [0.25, 0.95]}}"])
+    output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [2, 5], threshold: [0.3, 0.95]}}"])
     assert job_counts(output) == dict(refine_masks=3, evaluate=3, deliver_variant_masks=4, write_sweep=1, sweep=1)
     rows = read_table(trained_copy / "results/sweep/tables/scores.tsv")
     assert [row["crf.iterations"] for row in rows] == ["2", "2", "5", "5"]
