@@ -4,7 +4,7 @@ type: object
 required: [image, label]
 properties:
   image: {type: string, description: Relative to the sheet.}
-  label: {enum: [root, soil, ""]}
+  label: {enum: [root, soil, skip, ""]}
   split: {enum: [train, val, test, ""]}
   mask: {type: string, description: "White root on black, at the image's size."}
   exclude: {type: string, description: "White where tape or margins hide the soil, at the image's size."}

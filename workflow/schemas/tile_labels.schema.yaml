@@ -8,4 +8,4 @@ properties:
   y: *pixels
   width: *pixels
   height: *pixels
-  label: {enum: [root, soil, ""]}
+  label: {enum: [root, soil, skip, ""]}
