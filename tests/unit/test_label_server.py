@@ -16,7 +16,6 @@ from milcam.label.order import spread
 from milcam.label.points import PointTask
 from milcam.label.server import application
 from milcam.study.config import study_config
-from milcam.study.places import WORKFLOW_ROOT
 from milcam.study.points import read_points
 from milcam.study.samples import Sample, read_samples
 from milcam.study.study import load_study
@@ -30,7 +29,7 @@ def new_study(example, tmp_path):
 
 
 def config(**changes):
-    return study_config(WORKFLOW_ROOT, changes)[0]
+    return study_config(changes)[0]
 
 
 @contextmanager

@@ -38,7 +38,7 @@ def plainly(function):
 
 @plainly
 def load_variants():
-    variants = Variants(*study_config(WORKFLOW_ROOT, config | typed_paths(sys.argv)))
+    variants = Variants(*study_config(config | typed_paths(sys.argv)))
     config.update(variants[MAIN])
     return variants, {variants.add(values): values for values in sweep_grid(config["sweep"])}
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from milcam.errors import InputError, refuse
 from milcam.io.files import write_table, write_text
 from milcam.study.config import study_config
-from milcam.study.editing import replace_rows, require_editable
+from milcam.study.editing import append_rows, require_editable
 from milcam.study.places import CONFIG, PROFILE, WORKFLOW_ROOT
 from milcam.study.regions import TILE_COLUMNS
 from milcam.study.samples import Sample, sample_cells
@@ -50,7 +50,7 @@ def start_study(images: Path, study: Path) -> str:
             write_table(TILES, [], TILE_COLUMNS)
         if not PROFILE.exists():
             write_text(PROFILE, (WORKFLOW_ROOT / PROFILE).read_text())
-        sheet = Path(study_config(WORKFLOW_ROOT, {})[0]["samples"] or SAMPLES)
+        sheet = Path(study_config({})[0]["samples"] or SAMPLES)
         added = _add_rows(sheet, samples)
     where = f" -d {shlex.quote(str(study))}" if study != Path() else ""
     placed = sum(bool(sample.detail("tube")) for sample in samples)
@@ -71,5 +71,5 @@ def _add_rows(sheet: Path, samples: list[Sample]) -> int:
     new = [sample_cells(sample.path, sheet) for sample in samples if file_key(sample.path) not in listed]
     if new:
         require_editable(sheet)
-        replace_rows(sheet, ("image",), lambda row: False, lambda _: new)
+        append_rows(sheet, ("image",), new)
     return len(new)

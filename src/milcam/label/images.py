@@ -12,7 +12,7 @@ from milcam.io.files import write_table
 from milcam.io.images import image_shape, read_image
 from milcam.label.order import in_turn, review_list, spread
 from milcam.label.task import Task, as_jpeg
-from milcam.study.editing import Cells, replace_rows, require_editable
+from milcam.study.editing import Cells, append_rows, require_editable
 from milcam.study.regions import TILE_COLUMNS, Box, cut_into_tiles, labelled_regions
 from milcam.study.samples import read_label, read_samples, sample_cells
 from milcam.study.sheets import Row, file_key, read_sheet
@@ -76,9 +76,8 @@ class ImageTask(Task):
 
     def picture(self, index: int, is_zoomed: bool) -> bytes:
         path, box, _ = self._queue[index]
-        return as_jpeg(
-            self._read(path)[box.slices] if box else self._read(path), ZOOMED_SIDE if is_zoomed else SHOWN_SIDE
-        )
+        image = self._read(path)
+        return as_jpeg(image[box.slices] if box else image, ZOOMED_SIDE if is_zoomed else SHOWN_SIDE)
 
     def counts(self) -> dict[str, int]:
         counted = self._earlier + Counter(item["answer"] for item in self.items)
@@ -92,7 +91,7 @@ class ImageTask(Task):
         if answer == "soil" and not box and key in self._with_root_tiles:
             raise InputError(f"A tile of {path.name} is labelled root. Skip it, or correct the tile's label first.")
         if box and key not in self._listed:
-            replace_rows(self._samples, COLUMNS, lambda row: False, lambda _: [sample_cells(path, self._samples)])
+            append_rows(self._samples, COLUMNS, [sample_cells(path, self._samples)])
             self._listed.add(key)
 
         def matches(row: Row) -> bool:

@@ -18,7 +18,6 @@ from milcam.io.files import Record
 from milcam.label.images import ImageTask
 from milcam.label.task import Task
 from milcam.study.config import study_config
-from milcam.study.places import WORKFLOW_ROOT
 
 LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).with_name("page")
@@ -45,7 +44,7 @@ def label(study: Path, tile_side: int | None, sequences: Path | None, port: int,
 
 
 def _task(tile_side: int | None, sequences: Path | None) -> Task:
-    config = study_config(WORKFLOW_ROOT, {})[0]
+    config = study_config({})[0]
     if sequences or (config["sequences"] and not config["samples"]):
         from milcam.label.points import PointTask  # its video decoder is slow to load
 

@@ -11,7 +11,7 @@ import jsonschema
 import yaml
 
 from milcam.errors import InputError, refuse
-from milcam.study.places import CONFIG, SCHEMA
+from milcam.study.places import CONFIG, SCHEMA, WORKFLOW_ROOT
 
 Config = dict[str, Any]
 PATH_KEYS = ("samples", "tile_labels", "exclusions", "model", "images", "traced_lengths", "sequences")
@@ -27,10 +27,10 @@ def read_yaml(path: Path) -> Config:
     return content
 
 
-def study_config(root: Path, changes: Mapping[str, Any]) -> tuple[Config, Config]:
+def study_config(changes: Mapping[str, Any]) -> tuple[Config, Config]:
     """The workflow's defaults, under the current folder's own config file, under `changes`. Also the schema."""
-    schema, own = read_yaml(root / SCHEMA), read_yaml(CONFIG) if CONFIG.is_file() else {}
-    return resolve(merged(merged(read_yaml(root / CONFIG), own), changes), schema), schema
+    schema, own = read_yaml(WORKFLOW_ROOT / SCHEMA), read_yaml(CONFIG) if CONFIG.is_file() else {}
+    return resolve(merged(merged(read_yaml(WORKFLOW_ROOT / CONFIG), own), changes), schema), schema
 
 
 def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:

@@ -50,6 +50,10 @@ def replace_rows(
     return list(found.values())
 
 
+def append_rows(sheet: Path, required: Sequence[str], rows: list[Cells]) -> None:
+    replace_rows(sheet, required, lambda row: False, lambda _: rows)
+
+
 def _write(sheet: Path, table: list[list[str]], separator: str, encoding: str) -> None:
     with written(sheet) as partial:
         with partial.open("w", encoding=encoding, newline="") as stream:
