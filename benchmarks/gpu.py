@@ -19,10 +19,10 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device, choose_device
 from milcam.nets.inference import score_images
 from milcam.nets.network import new_network
+from milcam.settings.loading import Config, merged, read_yaml
 from milcam.stages.tiling import make_tiles, pack_masks
 from milcam.stages.unet import train_unet
-from milcam.study.config import Config, merged, read_yaml
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 DEFAULT = read_yaml(ROOT / "config/config.yaml")
 PAPER = merged(DEFAULT, read_yaml(ROOT / "config/paper.yaml"))

@@ -18,7 +18,7 @@ from PIL import Image
 import milcam
 from milcam.io.files import Record
 from milcam.parallel import threaded
-from milcam.study.config import read_yaml
+from milcam.settings.loading import read_yaml
 from milcam.study.season import find_images
 
 SMALL_FRAME, SMALL_FRAMES, HUGE_SIDE = (736, 552), 300, 10_000
@@ -59,10 +59,10 @@ def through_the_api(model_folder: Path, images: Path, cores: int) -> None:
 
 def the_papers_recipe(images: Path, cores: int) -> None:
     """Its full U-Net and CRF on one scan. The time does not depend on the weights, so these are untrained."""
+    from milcam.masks.crf import refine
     from milcam.nets.device import choose_device
     from milcam.nets.inference import score_images
     from milcam.nets.network import new_network
-    from milcam.stages.crf import refine
 
     paper, image = read_yaml(ROOT / "config/paper.yaml"), milcam.read_image(find_images(images)[0].path)
     network, device = new_network(paper["classifier"], None, 0), choose_device("cpu", False, cores)

@@ -11,10 +11,10 @@ from harness import ROOT, publish, snakemake
 from numpy.random import default_rng
 
 from milcam.io.files import Record, read_table, write_table
-from milcam.io.frames import Frames
 from milcam.io.images import encode_png, rescale
 from milcam.study.points import read_points
 from milcam.study.sequences import Sequence, read_sequences
+from milcam.track.frames import Frames
 
 NARROWED_PAPER = {
     "frames": {"most_pixels": 160_000},

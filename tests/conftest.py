@@ -8,7 +8,7 @@ from milcam.example import write_example
 from milcam.io.packs import Tiles
 from milcam.nets.device import choose_device
 from milcam.stages.tiling import make_tiles
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from milcam.io.files import read_table, write_table
-from milcam.study.config import merged, read_yaml, resolve
+from milcam.settings.loading import merged, read_yaml, resolve
 
 ROOT = Path(__file__).parent.parent
 TINY = ROOT / "tests/configs/tiny.yaml"

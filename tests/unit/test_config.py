@@ -2,9 +2,9 @@ import pytest
 from support import ROOT, SCHEMA, config_with
 
 from milcam.errors import InputError
-from milcam.study import sizing
-from milcam.study.config import read_yaml, typed_paths
-from milcam.study.variants import STAGES, Variants, flattened, sweep_grid
+from milcam.settings.loading import read_yaml, typed_paths
+from milcam.wiring import sizing
+from milcam.wiring.variants import STAGES, Variants, flattened, sweep_grid
 
 SCHEDULE = {"crop": None, "batch_size": 1, "unit": "epochs", "schedule": "constant", "averaging": 0, "doubted_share": 0}
 SCHEDULE |= {"alarms_per_tile": 1}

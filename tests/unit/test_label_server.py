@@ -11,14 +11,14 @@ from waitress.server import create_server
 from milcam.cli.init import start_study
 from milcam.errors import InputError
 from milcam.io.files import read_table
-from milcam.label.images import ImageTask
-from milcam.label.order import spread
-from milcam.label.points import PointTask
-from milcam.label.server import application
-from milcam.study.config import study_config
+from milcam.page.images import ImageTask
+from milcam.page.order import spread
+from milcam.page.points import PointTask
+from milcam.page.server import application
+from milcam.settings.loading import study_config
+from milcam.study.manifest import load_study
 from milcam.study.points import read_points
 from milcam.study.samples import Sample, read_samples
-from milcam.study.study import load_study
 
 
 @pytest.fixture

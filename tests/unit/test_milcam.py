@@ -10,12 +10,12 @@ from support import PAPER, ROOT, TINY, config_with
 from torch.nn import functional
 
 from milcam.io.packs import as_bags
+from milcam.masks.cuts import without_weak_pieces
+from milcam.masks.otsu import otsu, otsu_by_group
 from milcam.nets.network import new_network
 from milcam.stages.bags import Instances, first_per_level, sample_bags
-from milcam.stages.cuts import without_weak_pieces
 from milcam.stages.features import extract_features, features_at
 from milcam.stages.milcam import LinearModel, fit_milcam
-from milcam.stages.otsu import otsu, otsu_by_group
 from milcam.stages.pseudo_labels import attention_maps, write_pseudo_labels
 from milcam.stages.unet import next_labels
 

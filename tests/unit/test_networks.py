@@ -11,8 +11,8 @@ from milcam.nets.inference import score_images
 from milcam.nets.network import Architecture, Network, load_network, new_network, save_network
 from milcam.nets.paper_unet import PaperEncoder
 from milcam.nets.quantize import rounded_by_kernel
+from milcam.nets.weights import fetch_weights
 from milcam.nets.windows import spans
-from milcam.stages.weights import fetch_weights
 
 LIGHT = dict(encoder="resnet18", levels=3, width=8)
 PAPER = dict(encoder="paper", levels=3, width=4)
@@ -78,7 +78,7 @@ def test_a_failed_download_names_the_alternatives(tmp_path, monkeypatch):
     def offline(*_):
         raise OSError("no route")
 
-    monkeypatch.setattr("milcam.stages.weights.hf_hub_download", offline)
+    monkeypatch.setattr("milcam.nets.weights.hf_hub_download", offline)
     with pytest.raises(InputError, match="to a file, or to none"):
         fetch_weights("resnet18.a1_in1k", tmp_path / "weights.safetensors")
 

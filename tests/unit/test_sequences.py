@@ -6,10 +6,10 @@ from PIL import Image
 
 from milcam.errors import InputError
 from milcam.io import frames as frames_module
-from milcam.io.frames import Frames
-from milcam.study.file_names import frame_files
+from milcam.sheets.file_names import frame_files
 from milcam.study.points import read_points
 from milcam.study.sequences import read_sequences
+from milcam.track.frames import Frames
 
 LEVELS = np.stack([np.roll(np.linspace(0, 255, 32 * 48).reshape(32, 48), 3 * index, 0) for index in range(11)])
 

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from support import ROOT
 
 from milcam.errors import InputError
+from milcam.io.boxes import Box
 from milcam.io.files import read_table, write_table
-from milcam.study.config import read_yaml
-from milcam.study.regions import Box, Region, labelled_regions
+from milcam.settings.loading import read_yaml
+from milcam.sheets.reading import read_sheet
+from milcam.study.regions import Region, labelled_regions
 from milcam.study.samples import Sample, read_samples, with_unique_names
-from milcam.study.sheets import read_sheet
 from milcam.study.splits import assign_splits
 
 CLEAN = "image\tlabel\tdate\tmm_per_px\nim/é 1.jpg\troot\t2024-06-30\t0.05\nim/b.jpg\tsoil\t2024-07-01\t0.05\n"

@@ -7,14 +7,14 @@ from PIL import Image
 from support import config_with
 
 from milcam.example import DARK, PALE, photograph
+from milcam.io.boxes import Box, cut_into_tiles
 from milcam.io.images import read_image, rescale
 from milcam.io.packs import Tiles, as_bags
+from milcam.lessons import survey
 from milcam.lessons.drawing import draw_roots
-from milcam.stages import survey
 from milcam.stages.tiling import make_tiles, read_for_training, working_scale
-from milcam.study.regions import Box, cut_into_tiles
+from milcam.study.manifest import load_study
 from milcam.study.samples import Sample
-from milcam.study.study import load_study
 
 
 @given(st.integers(1, 300), st.integers(1, 300), st.integers(32, 100))

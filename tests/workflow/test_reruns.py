@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 from support import ROOT, command, edit_sheet, job_counts, masks_of, planned, run
 
 from milcam.io.files import read_table, write_table
-from milcam.study.variants import STAGES
+from milcam.wiring.variants import STAGES
 
 REPORT = {"write_report"}
 EVALUATION = {"evaluate", "write_tables"} | REPORT
@@ -101,7 +101,7 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
         ("report/page.py", REPORT),
         ("report/templates/base.html", REPORT),
         ("scoring/scores.py", EVALUATION),
-        ("stages/crf.py", MASKS),
+        ("masks/crf.py", MASKS),
         ("lessons/drawing.py", CLASSIFIER),  # reached only through other modules
     ],
 )
@@ -144,5 +144,5 @@ def test_twenty_thousand_images_make_few_jobs_and_import_nothing_heavy(tmp_path)
     done = subprocess.run(traced, capture_output=True, text=True, check=True)
     assert 100 < sum(job_counts(done.stdout).values()) < 300
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "milcam.study.study" in imported
+    assert "milcam.study.manifest" in imported
     assert not imported & {"torch", "cv2", "scipy", "matplotlib", "skimage"}

@@ -16,11 +16,11 @@ if LIBRARY.joinpath("milcam").is_dir():
 from milcam.errors import InputError
 from milcam.io.files import read_table, write_json
 from milcam.provenance import versions
-from milcam.study.config import study_config, typed_paths
-from milcam.study.places import WORKFLOW_ROOT
-from milcam.study.sources import code_digest
-from milcam.study.study import into_shards, load_study, require_examples, shard_count, stamp
-from milcam.study.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
+from milcam.settings.loading import study_config, typed_paths
+from milcam.settings.places import WORKFLOW_ROOT
+from milcam.wiring.sources import code_digest
+from milcam.study.manifest import into_shards, load_study, require_examples, shard_count, stamp
+from milcam.wiring.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
 
 
 def plainly(function):

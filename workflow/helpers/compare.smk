@@ -1,7 +1,7 @@
 # Which variants and files `compare` needs.
 
 from milcam.compare.methods import ATTENTION, BASELINES
-from milcam.study.sources import module_digest
+from milcam.wiring.sources import module_digest
 
 COMPARE = config["compare"]
 # The paper's rows use no masks, so a calibrated CRF is scored in the run's own tables only.

@@ -1,6 +1,6 @@
 # Memory and time for each kind of job, and where the measured costs are kept.
 
-from milcam.study import sizing
+from milcam.wiring import sizing
 
 
 def check_job(wildcards):

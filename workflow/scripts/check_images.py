@@ -1,8 +1,8 @@
 from wiring import job
 
 from milcam.io.files import write_json
-from milcam.stages.checks import find_problems
-from milcam.study.study import into_shards, load_study
+from milcam.study.checks import find_problems
+from milcam.study.manifest import into_shards, load_study
 
 with job(snakemake) as (inputs, outputs, params):
     study = load_study(snakemake.config)

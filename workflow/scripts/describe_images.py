@@ -2,7 +2,7 @@ from wiring import job
 
 from milcam.compare.superpixels import write_descriptions
 from milcam.io.packs import Site
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     samples = load_study(snakemake.config).shard("compared", snakemake.wildcards.shard)

@@ -4,8 +4,8 @@ from milcam.io.archives import open_archives
 from milcam.io.files import write_json
 from milcam.io.packs import Site
 from milcam.scoring.evaluation import Results
-from milcam.scoring.stages import evaluate_stages
-from milcam.study.study import load_study
+from milcam.stages.evaluation import evaluate_stages
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     study, recipe = load_study(snakemake.config), params.recipe | {"evaluation": params.settings}

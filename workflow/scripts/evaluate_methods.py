@@ -5,7 +5,7 @@ from wiring import job
 from milcam.compare.rows import attention_rows, open_results, segmentation_rows
 from milcam.io.files import write_json
 from milcam.scoring.evaluation import evaluate
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     study = load_study(snakemake.config)

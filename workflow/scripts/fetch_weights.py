@@ -1,6 +1,6 @@
 from wiring import job
 
-from milcam.stages.weights import fetch_weights
+from milcam.nets.weights import fetch_weights
 
 with job(snakemake) as (inputs, outputs, params):
     fetch_weights(snakemake.wildcards.encoder, outputs.weights)

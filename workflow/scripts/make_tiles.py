@@ -1,7 +1,7 @@
 from wiring import job
 
 from milcam.stages.tiling import make_tiles
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     study = load_study(snakemake.config)

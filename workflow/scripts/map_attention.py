@@ -6,8 +6,8 @@ from milcam.compare.attention import attention_scorer, refit_bag_head
 from milcam.compare.methods import ATTENTION
 from milcam.io.packs import Tiles
 from milcam.nets.network import load_network
-from milcam.stages.segment import write_maps
-from milcam.study.study import load_study
+from milcam.scoring.score_maps import write_maps
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     device, key = device_of(snakemake), snakemake.wildcards.method

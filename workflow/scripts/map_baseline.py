@@ -4,7 +4,7 @@ from wiring import job
 from milcam.compare.methods import BASELINES
 from milcam.compare.superpixels import write_baseline_maps
 from milcam.stages.bags import Instances
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     key, training = snakemake.wildcards.method, Instances.load(inputs.instances)

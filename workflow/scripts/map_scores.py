@@ -6,10 +6,10 @@ from wiring import job
 from milcam.io.packs import Site
 from milcam.nets.inference import score_images
 from milcam.nets.network import load_network
+from milcam.scoring.score_maps import classifier_maps, write_maps
 from milcam.stages.milcam import LinearModel
 from milcam.stages.pseudo_labels import attention_maps
-from milcam.stages.segment import classifier_maps, write_maps
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     device = device_of(snakemake)

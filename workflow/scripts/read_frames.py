@@ -1,7 +1,7 @@
 from wiring import job
 
-from milcam.io.frames import Frames
 from milcam.study.sequences import load_sequences
+from milcam.track.frames import Frames
 from milcam.track.inputs import pack_frames
 
 with job(snakemake) as (inputs, outputs, params):

@@ -1,9 +1,9 @@
 import numpy as np
 from wiring import job
 
-from milcam.io.frames import Frames
 from milcam.study.sequences import load_sequences
 from milcam.track.edges import write_masks
+from milcam.track.frames import Frames
 from milcam.track.superpixels import Superpixels
 
 with job(snakemake) as (inputs, outputs, params):

@@ -3,7 +3,7 @@ from wiring import job
 from milcam.io.files import read_json
 from milcam.io.packs import Site
 from milcam.stages.crf import write_masks
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     samples = load_study(snakemake.config).shard("all", snakemake.wildcards.shard)

@@ -1,8 +1,8 @@
 from wiring import job
 
 from milcam.io.files import write_table
-from milcam.stages.checks import split_records
-from milcam.study.study import load_study
+from milcam.study.checks import split_records
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     write_table(outputs.splits, split_records(load_study(snakemake.config)))

@@ -3,8 +3,8 @@ from wiring import job
 
 from milcam.io.packs import Site
 from milcam.nets.network import load_network
-from milcam.stages.segment import write_segmentation
-from milcam.study.study import load_study
+from milcam.scoring.score_maps import write_segmentation
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     device = device_of(snakemake)

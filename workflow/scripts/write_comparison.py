@@ -6,7 +6,7 @@ from milcam.io.files import read_json
 from milcam.io.packs import Site
 from milcam.report.comparison import write_comparison
 from milcam.report.costs import stage_costs
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     config, runs = params.config, [read_json(path) for path in inputs.evaluations]

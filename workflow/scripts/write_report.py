@@ -6,7 +6,7 @@ from milcam.io.packs import Site
 from milcam.report.costs import stage_costs
 from milcam.report.training import run_record, write_report
 from milcam.scoring.evaluation import Results
-from milcam.study.study import load_study
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     study, evaluation, site = load_study(snakemake.config), read_json(inputs.evaluation), Site.load(inputs.index)

@@ -1,8 +1,8 @@
 from wiring import job
 
 from milcam.io.files import read_json
-from milcam.scoring.stages import write_tables
-from milcam.study.study import load_study
+from milcam.stages.evaluation import write_tables
+from milcam.study.manifest import load_study
 
 with job(snakemake) as (inputs, outputs, params):
     study, evaluation = load_study(snakemake.config), read_json(inputs.evaluation)

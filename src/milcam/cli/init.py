@@ -7,13 +7,13 @@ from pathlib import Path
 
 from milcam.errors import InputError, refuse
 from milcam.io.files import write_table, write_text
-from milcam.study.config import study_config
-from milcam.study.editing import append_rows, require_editable
-from milcam.study.places import CONFIG, PROFILE, WORKFLOW_ROOT
+from milcam.settings.loading import study_config
+from milcam.settings.places import CONFIG, PROFILE, WORKFLOW_ROOT
+from milcam.sheets.editing import append_rows, require_editable
+from milcam.sheets.reading import file_key, path_cell, read_sheet
 from milcam.study.regions import TILE_COLUMNS
 from milcam.study.samples import Sample, sample_cells
 from milcam.study.season import find_images
-from milcam.study.sheets import file_key, path_cell, read_sheet
 
 SAMPLES, TILES = Path("samples.tsv"), Path("tile_labels.tsv")
 SHORT_CONFIG = """\

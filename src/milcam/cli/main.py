@@ -23,7 +23,7 @@ def main() -> None:
 
             print(start_study(options.images, options.directory))
         else:
-            from milcam.label.server import label
+            from milcam.page.server import label
 
             label(options.directory, options.tiles, options.sequences, options.port, not options.no_browser)
     except (InputError, OSError) as error:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from milcam.study.places import PROFILE, WORKFLOW_ROOT
+from milcam.settings.places import PROFILE, WORKFLOW_ROOT
 
 SETS_THE_CORES = re.compile(r"--(cores|jobs|profile|executor)\b|-[npkqF]*[cje]")
 

@@ -10,8 +10,8 @@ from scipy.special import expit
 from milcam.compare.methods import ATTENTION, BASELINES
 from milcam.io.archives import open_archives
 from milcam.io.images import Mask, Scores
+from milcam.masks.otsu import otsu
 from milcam.scoring.evaluation import Method, Results, argmax
-from milcam.stages.otsu import otsu
 
 OURS = "MIL-CAM + CRF"
 MASK_TRAINED = "mask_unet"

@@ -4,7 +4,7 @@ import numpy as np
 
 from milcam.io.images import Mask, Pixels
 from milcam.io.packs import Tiles
-from milcam.stages.survey import appearance
+from milcam.lessons.survey import appearance
 
 REMEMBERED_TILES, PATCH, MOST_PATCHES_ACROSS = 200, 192, 6
 

@@ -9,10 +9,10 @@ import numpy as np
 from milcam.io.images import Mask, Pixels, Scores, rescale, resize
 from milcam.io.model import CPU_GRAPH, WEIGHTS, read_description
 from milcam.io.packs import Site
+from milcam.masks.crf import refine
 from milcam.nets.gpus import may_use_a_gpu
 from milcam.nets.onnx_engine import OnnxEngine
 from milcam.nets.windows import Scorer, score_in_windows
-from milcam.stages.crf import refine
 
 
 class Model:

@@ -11,7 +11,7 @@ import numpy as np
 
 from milcam.errors import refuse
 from milcam.io.files import Record, read_json, with_details
-from milcam.study.sheets import path_cell
+from milcam.sheets.reading import path_cell
 
 PLACE = ("experiment", "tube", "window")
 

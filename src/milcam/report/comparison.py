@@ -17,8 +17,8 @@ from milcam.report.page import new_figure, write_page
 from milcam.report.pictures import Strip, View
 from milcam.scoring import scores
 from milcam.scoring.evaluation import Method, Results, counts_of, cut, traced
+from milcam.study.manifest import Study
 from milcam.study.samples import Sample
-from milcam.study.study import Study
 
 FIGURE_7_METHODS = ("argmax MIL-CAM", OURS, "argmax U-Net")
 

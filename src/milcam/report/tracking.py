@@ -12,11 +12,11 @@ from matplotlib.figure import Figure
 
 from milcam.io.archives import open_archives
 from milcam.io.files import Record
-from milcam.io.frames import Frames
 from milcam.io.images import Mask, Pixels, decode_png, resize, scaled_shape
 from milcam.report.page import new_figure, write_page
 from milcam.study.sequences import Sequence
 from milcam.track.evaluation import DELIVERED
+from milcam.track.frames import Frames
 
 SHOWN_SEQUENCES, COLUMNS, ANIMATED_FRAMES, SIDE = 12, 5, 60, 320
 POINT, TRUTH, TINT = (0, 255, 0), (255, 40, 40), (0, 230, 255)

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from milcam.io.files import Record
 from milcam.io.images import read_image, read_mask
 from milcam.io.packs import Site
+from milcam.masks.cuts import cut_attention
 from milcam.report.page import new_figure, write_page
 from milcam.report.pictures import Strip, View
 from milcam.scoring.evaluation import Results
-from milcam.stages.cuts import cut_attention
+from milcam.study.manifest import PREVIEW_IMAGES, Study
 from milcam.study.samples import Sample
-from milcam.study.study import PREVIEW_IMAGES, Study
 
 CURVE_TITLES = {"classifier": "Classifier", "milcam": "MIL-CAM", "unet": "U-Net"}
 

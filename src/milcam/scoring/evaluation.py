@@ -15,8 +15,8 @@ from milcam.io.maps import decode_map
 from milcam.parallel import progress, threaded
 from milcam.scoring import scores
 from milcam.scoring.scores import Counts, Histogram
+from milcam.study.manifest import Study
 from milcam.study.samples import Sample
-from milcam.study.study import Study
 
 SPLIT_ORDER = ("test", "val", "check", "train")
 CENTRE_LINE_COLUMNS = ("line_near_truth", "line_claimed", "line_near_claim", "line_present")

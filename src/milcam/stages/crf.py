@@ -1,24 +1,22 @@
-"""Stage 8: move the U-Net's edges onto the image's, with a fully connected CRF."""
+"""Stage 8: the delivered masks, and, on request, their threshold chosen by the validation masks."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
-from pydensecrf.densecrf import DenseCRF
-from scipy.special import expit, logit
 
-from milcam.io.archives import open_archives, write_archive
-from milcam.io.images import Mask, Pixels, Scores, encode_png, read_image, read_visible, resize
+from milcam.io.archives import Archives, open_archives, write_archive
+from milcam.io.images import encode_png, read_image, read_visible, resize
 from milcam.io.maps import decode_map
+from milcam.masks.crf import refine
 from milcam.parallel import progress, threaded
-from milcam.stages.cuts import without_weak_pieces
+from milcam.scoring.evaluation import traced
+from milcam.scoring.scores import Counts
 from milcam.study.samples import Sample
 
-BLOCK, BLOCK_HALO = 2560, 128  # bounds the memory that a huge scan takes
-CANDIDATE_LOGIT = -2.0
+THRESHOLDS = (0.05, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.95)
 
 
 def write_masks(
@@ -35,46 +33,17 @@ def write_masks(
         write_archive(path, progress(threaded(mask_of, samples, threads), "Refining masks", len(samples)))
 
 
-def refine(image: Pixels, logits: Scores, settings: Mapping[str, Any], root_width: float) -> Mask:
-    """The delivered mask. `root_width` is in the image's own pixels."""
-    even = np.float32(logit(settings["threshold"]))
-    mask = logits > even
-    if settings["iterations"]:
-        for top in range(0, mask.shape[0], BLOCK):
-            for left in range(0, mask.shape[1], BLOCK):
-                above, before = min(top, BLOCK_HALO), min(left, BLOCK_HALO)
-                shown = np.s_[top - above : top + BLOCK + BLOCK_HALO, left - before : left + BLOCK + BLOCK_HALO]
-                refined = _refine_block(image[shown], logits[shown] - even, settings)
-                mask[top : top + BLOCK, left : left + BLOCK] = refined[above:, before:][:BLOCK, :BLOCK]
-    return without_weak_pieces(mask, logits, root_width, settings["least_evidence"], float(even))
+def best_threshold(
+    samples: Sequence[Sample], maps: Archives, settings: Mapping[str, Any], root_width: float, threads: int
+) -> float:
+    def counts_by_threshold(sample: Sample) -> list[Counts]:
+        image, (truth, visible) = read_image(sample.path), traced(sample)
+        logits = resize(decode_map(maps[sample.name]), image.shape)
+        masks = (refine(image, logits, {**settings, "threshold": value}, root_width) for value in THRESHOLDS)
+        return [Counts.of(mask & visible, truth) for mask in masks]
 
-
-def _refine_block(image: Pixels, logits: Scores, settings: Mapping[str, Any]) -> Mask:
-    mask = np.zeros(logits.shape, bool)
-    if settings["band"] is None:
-        considered = ~mask
-    else:
-        reach = np.ones((2 * settings["band"] + 1,) * 2, np.uint8)
-        considered = cv2.dilate((logits > CANDIDATE_LOGIT).astype(np.uint8), reach) > 0
-    rows, columns = np.divmod(np.flatnonzero(considered), logits.shape[1])
-    if len(rows):
-        mask[rows, columns] = _mean_field(
-            np.stack([columns, rows]), image[rows, columns].T, logits[rows, columns], settings
-        )
-    return mask
-
-
-def _mean_field(places: NDArray[np.intp], colours: Pixels, logits: Scores, settings: Mapping[str, Any]) -> Mask:
-    certainty = settings["certainty"]
-    root = expit(logits) if certainty is None else np.where(logits > 0, certainty, 1 - certainty)
-    field = DenseCRF(len(logits), 2)
-    field.setUnaryEnergy(_floats(-np.log(np.stack([1 - root, root]).clip(1e-5))))
-    field.addPairwiseEnergy(_floats(places / settings["smooth_distance"]), compat=settings["smooth_weight"])
-    appearance = np.concatenate([places / settings["colour_distance"], colours / settings["colour_difference"]])
-    field.addPairwiseEnergy(_floats(appearance), compat=settings["colour_weight"])
-    soil_chance, root_chance = np.array(field.inference(settings["iterations"]))
-    return np.asarray(root_chance > soil_chance)
-
-
-def _floats(values: NDArray[Any]) -> NDArray[np.float32]:
-    return np.ascontiguousarray(values, np.float32)
+    counted = progress(threaded(counts_by_threshold, samples, threads), "Calibrating", len(samples))
+    f1 = [sum(column, Counts()).metrics()["f1"] for column in zip(*counted, strict=True)]
+    best = THRESHOLDS[int(np.argmax(f1))]
+    logging.getLogger(__name__).info("The threshold %.2f gives the validation masks' best F1, %.3f.", best, max(f1))
+    return best

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from milcam.io.files import Record, read_json, write_json
+from milcam.masks.otsu import otsu_by_group
 from milcam.parallel import progress
 from milcam.stages.bags import Instances
-from milcam.stages.otsu import otsu_by_group
 
 
 class LinearModel(NamedTuple):

@@ -11,11 +11,11 @@ from torch import Tensor
 
 from milcam.io.images import Pixels, Scores
 from milcam.io.packs import Tiles, as_bags, label_pack
+from milcam.masks.cuts import cut_attention
 from milcam.nets.device import Device
 from milcam.nets.inference import score_images
 from milcam.nets.network import Network, enlarged
 from milcam.parallel import progress, threaded
-from milcam.stages.cuts import cut_attention
 from milcam.stages.milcam import LinearModel
 
 

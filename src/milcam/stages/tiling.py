@@ -13,14 +13,15 @@ import numpy as np
 from numpy.random import Generator, default_rng
 from skimage.morphology import skeletonize
 
+from milcam.io.boxes import Box, cut_into_tiles
 from milcam.io.files import write_json, written
 from milcam.io.images import Pixels, image_shape, read_image, read_mask, read_visible, rescale, scaled_shape
 from milcam.io.packs import Pack, Site, Tile, Tiles, label_pack
+from milcam.lessons import survey
 from milcam.parallel import progress, threaded
-from milcam.stages import survey
-from milcam.study.regions import Box, Region, cut_into_tiles
+from milcam.study.manifest import Study
+from milcam.study.regions import Region
 from milcam.study.samples import Sample
-from milcam.study.study import Study
 
 log = logging.getLogger(__name__)
 

@@ -17,12 +17,12 @@ from milcam.lessons.augment import blend_into_soil, degrade, magnify, relight, v
 from milcam.lessons.crops import SoilCrops, Spot, anywhere, crop, score_tiles
 from milcam.lessons.drawing import draw_roots
 from milcam.lessons.losses import pixel_loss
+from milcam.masks.cuts import cut_unet
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import Network
 from milcam.nets.training import epoch_order, train
 from milcam.parallel import progress
-from milcam.stages.cuts import cut_unet
 
 PIXELS_PER_SPOT = 150
 MOST_SPOTS_PER_TILE = 30

@@ -1,1 +1,1 @@
-"""What the user asked for: config, sheets and splits. Loaded while the DAG is built, so nothing heavy."""
+"""The manifest of a run: samples, labels and splits. It is read while the DAG is built, so its imports are light."""

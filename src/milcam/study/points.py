@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from milcam.errors import InputError
-from milcam.study.sheets import YES_OR_NO, Row, parse_rows, read_sheet
+from milcam.sheets.reading import YES_OR_NO, Row, parse_rows, read_sheet
 
 COLUMNS = ("frame", "x", "y")
 

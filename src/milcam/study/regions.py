@@ -1,27 +1,13 @@
 """Labelled regions. A label belongs to exactly the region it was given for, and each region is one bag."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise, product
 from pathlib import Path
-from typing import NamedTuple
 
+from milcam.io.boxes import Box
+from milcam.sheets.reading import Row, file_key, parse_rows, read_sheet
 from milcam.study.samples import Sample, read_label
-from milcam.study.sheets import Row, file_key, parse_rows, read_sheet
-
-
-class Box(NamedTuple):
-    x: int
-    y: int
-    width: int
-    height: int
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
-
 
 TILE_COLUMNS = ("image", *Box._fields, "label")
 
@@ -41,19 +27,6 @@ def labelled_regions(samples: Sequence[Sample], tile_sheet: Path | None) -> dict
     """Each image's regions, by the image's name."""
     tiles = _read_tile_labels(tile_sheet, samples) if tile_sheet else {}
     return {sample.name: _regions_of(sample, tiles.get(sample.name, [])) for sample in samples}
-
-
-def cut_into_tiles(box: Box, height: int, width: int) -> list[Box]:
-    """Equal tiles, as few as fit the size limit, that cover the box exactly once."""
-
-    def cuts(start: int, length: int, most: int) -> list[tuple[int, int]]:
-        count = math.ceil(length / most)
-        return list(pairwise(start + length * part // count for part in range(count + 1)))
-
-    return [
-        Box(left, top, right - left, bottom - top)
-        for (top, bottom), (left, right) in product(cuts(box.y, box.height, height), cuts(box.x, box.width, width))
-    ]
 
 
 def _regions_of(sample: Sample, tiles: list[Region]) -> list[Region]:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from milcam.errors import refuse
-from milcam.study.dates import read_dates
-from milcam.study.file_names import name_details
-from milcam.study.numbers import plain_number
-from milcam.study.sheets import YES_OR_NO, Row, file_key, parse_rows, path_cell, read_sheet
+from milcam.sheets.dates import read_dates
+from milcam.sheets.file_names import name_details
+from milcam.sheets.numbers import plain_number
+from milcam.sheets.reading import YES_OR_NO, Row, file_key, parse_rows, path_cell, read_sheet
 
 LABELS: dict[str, bool | None] = YES_OR_NO | {
     "root": True,

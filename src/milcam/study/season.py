@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from milcam.errors import InputError
-from milcam.study.file_names import IMAGE_SUFFIXES, is_image_name, name_details
+from milcam.sheets.file_names import IMAGE_SUFFIXES, is_image_name, name_details
+from milcam.sheets.reading import Row, file_key, parse_rows, read_sheet
+from milcam.study.manifest import Study
 from milcam.study.samples import Sample, read_samples, with_tube_exclusions, with_unique_names
-from milcam.study.sheets import Row, file_key, parse_rows, read_sheet
-from milcam.study.study import Study
 
 
 def load_season(config: Mapping[str, Any]) -> Study:

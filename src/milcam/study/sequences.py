@@ -9,9 +9,9 @@ from typing import Any
 from unicodedata import normalize
 
 from milcam.errors import InputError
-from milcam.study.file_names import frame_files
-from milcam.study.sheets import Row, parse_rows, read_sheet
-from milcam.study.study import stamp
+from milcam.sheets.file_names import frame_files
+from milcam.sheets.reading import Row, parse_rows, read_sheet
+from milcam.study.manifest import stamp
 
 # It names a folder beside the report and the tables, and travels to cluster jobs on a command line.
 NAME_PATTERN = r"\w(?:[\w .()+-]{0,98}[\w)])?(?<!\.html)(?<!\.tsv)"

@@ -6,9 +6,9 @@ import numpy as np
 
 from milcam.io.archives import open_archives, unpack
 from milcam.io.files import write_table
-from milcam.io.frames import Frames
 from milcam.io.images import decode_png, encode_png
-from milcam.study.sheets import path_cell
+from milcam.sheets.reading import path_cell
+from milcam.track.frames import Frames
 
 MOST_TRAINING_FRAMES = 300  # more would be near copies of these
 

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import logit
 
 from milcam.io.archives import write_archive
-from milcam.io.frames import Frames
 from milcam.io.images import Mask, Pixels, encode_png, rescale, resize
+from milcam.masks.crf import refine
 from milcam.parallel import progress, threaded
-from milcam.stages.crf import refine
 from milcam.track.arrays import Chosen, Indices, Values
+from milcam.track.frames import Frames
 from milcam.track.superpixels import Superpixels
 
 MOST_PIXELS = 1_000_000  # a larger frame is refined at this size

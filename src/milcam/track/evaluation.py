@@ -7,12 +7,12 @@ import numpy as np
 
 from milcam.io.archives import Archives
 from milcam.io.files import Record
-from milcam.io.frames import Frames
 from milcam.io.images import decode_png
 from milcam.scoring.scores import Counts
 from milcam.study.sequences import Sequence
 from milcam.track.arrays import Chosen, Indices, Places
 from milcam.track.edges import enlarged_mask
+from milcam.track.frames import Frames
 from milcam.track.inputs import open_truth
 
 DELIVERED = "edges"

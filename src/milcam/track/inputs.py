@@ -8,12 +8,12 @@ from numpy.lib.format import open_memmap
 
 from milcam.errors import InputError
 from milcam.io.files import written
-from milcam.io.frames import Frames
 from milcam.io.images import resize, scaled_shape
 from milcam.parallel import progress
 from milcam.study.points import read_points
 from milcam.study.sequences import Sequence
 from milcam.track.arrays import Places
+from milcam.track.frames import Frames
 
 
 def pack_frames(frames: Frames, most_pixels: int, path: Path) -> None:

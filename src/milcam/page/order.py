@@ -10,9 +10,9 @@ from typing import TypeVar
 
 from milcam.errors import InputError
 from milcam.io.model import DESCRIPTION
+from milcam.sheets.reading import read_sheet
+from milcam.study.manifest import shuffled
 from milcam.study.samples import Sample
-from milcam.study.sheets import read_sheet
-from milcam.study.study import shuffled
 
 T = TypeVar("T")
 REVIEW = Path("results", "predict", "review.tsv")

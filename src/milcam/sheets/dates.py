@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from functools import cache
 
-from milcam.study.sheets import Row, parse_rows
+from milcam.sheets.reading import Row, parse_rows
 
 SPREADSHEET_EPOCH = date(1899, 12, 30)
 FORMS = {

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import expit, logit
 
 from milcam.io.images import Mask, Scores
-from milcam.stages.otsu import otsu
+from milcam.masks.otsu import otsu
 
 SIDES = ((-1, 0), (0, -1), (0, 1), (1, 0))
 ONWARD = ((0, 1), (1, -1), (1, 0), (1, 1))

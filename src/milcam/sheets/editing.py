@@ -10,7 +10,7 @@ from pathlib import Path
 
 from milcam.errors import InputError
 from milcam.io.files import written
-from milcam.study.sheets import Row, column_key, is_workbook, read_layout
+from milcam.sheets.reading import Row, column_key, is_workbook, read_layout
 
 Cells = dict[str, str]
 

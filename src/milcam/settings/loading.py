@@ -11,7 +11,7 @@ import jsonschema
 import yaml
 
 from milcam.errors import InputError, refuse
-from milcam.study.places import CONFIG, SCHEMA, WORKFLOW_ROOT
+from milcam.settings.places import CONFIG, SCHEMA, WORKFLOW_ROOT
 
 Config = dict[str, Any]
 PATH_KEYS = ("samples", "tile_labels", "exclusions", "model", "images", "traced_lengths", "sequences")

@@ -8,14 +8,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from milcam.errors import InputError
+from milcam.io.boxes import Box, cut_into_tiles
 from milcam.io.files import write_table
 from milcam.io.images import image_shape, read_image
-from milcam.label.order import in_turn, review_list, spread
-from milcam.label.task import Task, as_jpeg
-from milcam.study.editing import Cells, append_rows, require_editable
-from milcam.study.regions import TILE_COLUMNS, Box, cut_into_tiles, labelled_regions
+from milcam.page.order import in_turn, review_list, spread
+from milcam.page.task import Task, as_jpeg
+from milcam.sheets.editing import Cells, append_rows, require_editable
+from milcam.sheets.reading import Row, file_key, read_sheet
+from milcam.study.regions import TILE_COLUMNS, labelled_regions
 from milcam.study.samples import read_label, read_samples, sample_cells
-from milcam.study.sheets import Row, file_key, read_sheet
 from milcam.study.splits import stable_hash
 
 ANSWERS = ("root", "soil", "skip")

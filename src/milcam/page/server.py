@@ -15,12 +15,12 @@ from waitress.server import create_server
 
 from milcam.errors import InputError
 from milcam.io.files import Record
-from milcam.label.images import ImageTask
-from milcam.label.task import Task
-from milcam.study.config import study_config
+from milcam.page.images import ImageTask
+from milcam.page.task import Task
+from milcam.settings.loading import study_config
 
 LOOPBACK = "127.0.0.1"
-PAGE = Path(__file__).with_name("page")
+PAGE = Path(__file__).with_name("static")
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -46,7 +46,7 @@ def label(study: Path, tile_side: int | None, sequences: Path | None, port: int,
 def _task(tile_side: int | None, sequences: Path | None) -> Task:
     config = study_config({})[0]
     if sequences or (config["sequences"] and not config["samples"]):
-        from milcam.label.points import PointTask  # its video decoder is slow to load
+        from milcam.page.points import PointTask  # its video decoder is slow to load
 
         return PointTask(sequences or Path(config["sequences"]))
     return ImageTask(config, tile_side)

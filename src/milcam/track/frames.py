@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from milcam.errors import InputError
 from milcam.io.images import Mask, Pixels, as_rgb, image_shape, page_count, read_mask, read_pages
-from milcam.study.file_names import frame_files, is_image_name
+from milcam.sheets.file_names import frame_files, is_image_name
 
 MOST_FRAMES = 20_000
 MOST_VOXELS = 2_000_000_000  # a volume is held in memory whole

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from milcam.io.files import Record, with_details, write_table
+from milcam.masks.cuts import cut_attention, cut_unet, without_weak_pieces
 from milcam.scoring.evaluation import Method, Results, argmax, evaluate, pooled, summary
 from milcam.scoring.labels import bag_accuracy, doubtful_labels, judge_bags
-from milcam.stages.cuts import cut_attention, cut_unet, without_weak_pieces
-from milcam.study.study import Study
+from milcam.study.manifest import Study
 
 SCORE_COLUMNS = ("stage", "split", "images", "precision", "recall", "f1", "iou", "fpr")
 

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from milcam.errors import InputError
-from milcam.study.config import Config, merged, resolve
+from milcam.settings.loading import Config, merged, resolve
 
 MAIN = "main"
 STAGES = ("tiling", "classifier", "features", "bags", "milcam", "pseudo_labels", "unet", "crf", "evaluation")

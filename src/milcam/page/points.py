@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from milcam.io.files import Record, write_text
-from milcam.io.frames import Frames
 from milcam.io.images import Pixels
-from milcam.label.task import Task, as_jpeg
-from milcam.study.editing import Cells, require_editable
+from milcam.page.task import Task, as_jpeg
+from milcam.sheets.editing import Cells, require_editable
+from milcam.sheets.reading import Row, column_key, read_layout
 from milcam.study.points import COLUMNS, is_relative, read_points
 from milcam.study.sequences import Sequence, read_sequences
-from milcam.study.sheets import Row, column_key, read_layout
+from milcam.track.frames import Frames
 
 SHOWN_SIDE = 2000
 

@@ -9,8 +9,8 @@ import cv2
 
 from milcam.io.files import Record
 from milcam.io.images import Pixels, rescale
-from milcam.study.editing import Cells, replace_rows
-from milcam.study.sheets import Row
+from milcam.sheets.editing import Cells, replace_rows
+from milcam.sheets.reading import Row
 
 
 class Task(ABC):

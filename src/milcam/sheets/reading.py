@@ -16,7 +16,7 @@ from unicodedata import normalize
 import charset_normalizer
 
 from milcam.errors import InputError, refuse
-from milcam.study.numbers import decimal_mark, plain_number, read_number
+from milcam.sheets.numbers import decimal_mark, plain_number, read_number
 
 R = TypeVar("R")
 T = TypeVar("T")

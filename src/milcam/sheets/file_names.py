@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from milcam.study.numbers import plain_number
+from milcam.sheets.numbers import plain_number
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
 CAMERA_NAME = re.compile(

@@ -1,0 +1,1 @@
+"""From score maps to masks: thresholds, pieces and the CRF."""

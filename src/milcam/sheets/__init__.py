@@ -1,0 +1,1 @@
+"""Users' tables, numbers, dates and file names, as people save and type them."""
