@@ -19,18 +19,17 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device, choose_device
 from milcam.nets.inference import score_images
 from milcam.nets.network import new_network
-from milcam.settings.loading import Config, merged, read_yaml
+from milcam.settings.config import Settings
+from milcam.settings.loading import read_yaml, resolve
 from milcam.stages.tiling import make_tiles, pack_masks
 from milcam.stages.unet import train_unet
-from milcam.study.manifest import load_study
+from milcam.study.loading import load_study
 
-DEFAULT = read_yaml(ROOT / "config/config.yaml")
-PAPER = merged(DEFAULT, read_yaml(ROOT / "config/paper.yaml"))
+DEFAULT, PAPER = Settings(), resolve(read_yaml(ROOT / "config/paper.yaml"))
 RECIPES = {
     "paper, as written": PAPER,
-    "paper, mixed precision, batch of 8": merged(PAPER, {"mixed_precision": True, "unet": {"batch_size": 8}}),
+    "paper, mixed precision, batch of 8": resolve(PAPER.plain(), {"mixed_precision": True, "unet": {"batch_size": 8}}),
     "default": DEFAULT,
-    "large": merged(DEFAULT, read_yaml(ROOT / "config/large.yaml")),
 }
 
 
@@ -46,13 +45,13 @@ def seconds_per_unit(work: Callable[[int], object], units: int, device: Device) 
     return (times[2] - times[1]) / units
 
 
-def throughput(config: Config, tiles: Tiles, folder: Path, device: Device, steps: int) -> Record:
-    network, unet, tile = new_network(config["classifier"], None, 0), config["unet"], tiles.pixels.read(tiles.all[0])
-    item = unet["crop"] ** 2 if unet["crop"] else tile.size / 3
-    steps *= 10 if unet["crop"] else 1  # a step on crops is too quick to time so few
+def throughput(config: Settings, tiles: Tiles, folder: Path, device: Device, steps: int) -> Record:
+    network, unet, tile = new_network(config.classifier, None, 0), config.unet, tiles.pixels.read(tiles.all[0])
+    item = unet.crop**2 if unet.lesson == "crops" else tile.size / 3
+    steps *= 10 if unet.lesson == "crops" else 1  # a step on crops is too quick to time so few
 
     def train(count: int) -> None:
-        settings = unet | {"unit": "steps", "rounds": [count]}
+        settings = unet.but(unit="steps", rounds=[count])
         train_unet(
             network, tiles, folder / "labels", settings, "labels", 0, device, Checkpoint(folder / "state", seconds=1e9)
         )
@@ -61,7 +60,7 @@ def throughput(config: Config, tiles: Tiles, folder: Path, device: Device, steps
         for _ in score_images(network, [tile] * count, device):
             pass
 
-    pixels_per_step = item * (unet["batch_size"] + unet["drawn_crops"])
+    pixels_per_step = item * (unet.batch_size + unet.drawn_crops)
     return {
         "training_mpx_per_s": pixels_per_step / 1e6 / seconds_per_unit(train, steps, device),
         "inference_mpx_per_s": tile.size / 3e6 / seconds_per_unit(infer, 2 * steps, device),
@@ -69,12 +68,12 @@ def throughput(config: Config, tiles: Tiles, folder: Path, device: Device, steps
 
 
 def benchmark(request: str, steps: int, size: tuple[int, int], folder: Path) -> list[Record]:
-    study = load_study(DEFAULT | {"samples": write_example(folder, tubes=5, size=size)})
-    make_tiles(study, PAPER["tiling"], "labels", 0, 2, folder / "index", folder / "pixels")
+    study = load_study(DEFAULT.but(samples=write_example(folder, tubes=5, size=size)))
+    make_tiles(study, PAPER.tiling, "labels", 0, 2, folder / "index", folder / "pixels")
     tiles, rows = Tiles(folder / "index", folder / "pixels"), []
     pack_masks(study, tiles, folder / "labels")
     for title, config in RECIPES.items():
-        device = choose_device(request, config["mixed_precision"])
+        device = choose_device(request, config.mixed_precision)
         rows.append({"recipe": title, "device": str(device)} | throughput(config, tiles, folder, device, steps))
         for task in ("training", "inference"):
             rows[-1][f"{task}_ratio"] = rows[-1][f"{task}_mpx_per_s"] / rows[0][f"{task}_mpx_per_s"]

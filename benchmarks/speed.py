@@ -18,7 +18,7 @@ from PIL import Image
 import milcam
 from milcam.io.files import Record
 from milcam.parallel import threaded
-from milcam.settings.loading import read_yaml
+from milcam.settings.loading import read_yaml, resolve
 from milcam.study.season import find_images
 
 SMALL_FRAME, SMALL_FRAMES, HUGE_SIDE = (736, 552), 300, 10_000
@@ -64,9 +64,9 @@ def the_papers_recipe(images: Path, cores: int) -> None:
     from milcam.nets.inference import score_images
     from milcam.nets.network import new_network
 
-    paper, image = read_yaml(ROOT / "config/paper.yaml"), milcam.read_image(find_images(images)[0].path)
-    network, device = new_network(paper["classifier"], None, 0), choose_device("cpu", False, cores)
-    refine(image, next(score_images(network, [image], device)), paper["crf"], root_width=1)
+    paper, image = resolve(read_yaml(ROOT / "config/paper.yaml")), milcam.read_image(find_images(images)[0].path)
+    network, device = new_network(paper.classifier, None, 0), choose_device("cpu", False, cores)
+    refine(image, next(score_images(network, [image], device)), paper.crf, root_width=1)
 
 
 def benchmark(options: argparse.Namespace, scratch: Path) -> list[Record]:

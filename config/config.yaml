@@ -1,172 +1,175 @@
-# The default recipe. config/README.md explains every key.
-samples: null
-tile_labels: null
-exclusions: null
-
-seed: 0
-device: auto
-mixed_precision: true
-supervision: labels
-check_share: 0.1
-checkpoint_seconds: 60
+# The default recipe. Written from src/milcam/settings by `python -m milcam.settings.reference`.
+samples: null  # the sheet of images and their labels
+tile_labels: null  # a sheet of labels for parts of images
+exclusions: null  # a sheet of masks for tape and margins, by tube
+model: results/model  # the model folder that `predict` applies
+images: null  # what `predict` measures: a folder, a sheet or one image
+traced_lengths: null  # a sheet of hand-traced lengths to compare with
+sequences: null  # the sheet of videos and volumes for `track`
+seed: 0  # the same seed gives the same masks on one kind of CPU, at one number of threads
+device: auto  # where networks run; changing it retrains nothing
+mixed_precision: true  # 16-bit arithmetic on a GPU, and on a CPU that has bfloat16 instructions
+supervision: labels  # `masks` trains the U-Net on the `train` images' traced masks
+check_share: 0.1  # the share of `train` labels held out as a check
+checkpoint_seconds: 60.0  # how often training saves its state
+sweep: {}  # lists of values to try, under the keys of any stage, or `seed`
 
 tiling:
-  scale: auto
-  root_width: auto
-  dark_share: auto
-  tile_height: 384
-  tile_width: 384
-  classifier_tiles: 600
-  unet_tiles: 1000
+  scale: auto  # the size at which images are read; `auto` shrinks those with wide roots
+  root_width: auto  # the usual root width, in the images' pixels
+  dark_share: auto  # the share of drawn roots that are darker than the soil
+  tile_height: 384  # of the largest tile, at working scale
+  tile_width: 384  # of the largest tile, at working scale
+  classifier_tiles: 600  # tiles of each label for the classifier; bounds its time and memory
+  unet_tiles: 1000  # tiles of each label for the U-Net; bounds its time and memory
 
 classifier:
-  encoder: resnet18.a1_in1k
-  weights: pretrained
-  levels: 3
-  width: 16
-  crop: 96
-  batch_size: 8
-  bag_pairs: 1
-  trusted_share: 0.5
-  doubted_share: 0.15
-  alarms_per_tile: 1
-  loss: {drawn: 1.0, pooled: 0.03, averaged: 0.03}
-  unit: steps
-  rounds: [200, 200, 200]
-  optimizer: adamw
-  learning_rate: 0.002
-  momentum: 0.9
-  schedule: one_cycle
-  averaging: 0.0
+  encoder: resnet18.a1_in1k  # a convolutional timm model, or `paper`
+  levels: 3  # encoder levels used
+  width: 16  # channels at the decoder's finest level
+  rounds: [200, 200, 200]  # each round's length; false alarms are looked for between rounds
+  unit: steps  # of `rounds`
+  optimizer: adamw  # how the weights follow the gradient
+  learning_rate: 0.002  # at its peak
+  momentum: 0.9  # of SGD, or Adam's first beta
+  schedule: one_cycle  # of the learning rate
+  averaging: 0.0  # inertia of the averaged weights that teach and are kept; 0 takes the latest
+  crop: 96  # the side of a training crop; `lesson` chooses between crops and whole tiles
+  batch_size: 8  # crops, tiles or bags a step
+  doubted_share: 0.15  # the share of soil tiles, those with the surest alarms, that sit a round out as perhaps mislabelled
+  alarms_per_tile: 1  # the false alarms of a soil tile that are shown again
+  lesson: crops  # `crops` with drawn roots, or the paper's `whole_bags`, with bag labels alone and no decoder
+  weights: pretrained  # `pretrained` (fetched once), a file of timm weights, or `none`
+  bag_pairs: 1  # root and soil crops a batch that carry only their bag's label
+  trusted_share: 0.5  # the share of root bags, the most root-like first, whose label is taught
+  loss:
+    drawn: 1.0  # weight of the drawn roots
+    pooled: 0.03  # weight of the bag label, through the highest pixel scores
+    averaged: 0.03  # weight of the bag label, through the average-pooled head
 
 features:
-  level: decoder
-  candidates: 3
-  score_levels: 32
+  level: decoder  # the encoder level whose features MIL-CAM uses, or `decoder`
+  candidates: 3  # pixels kept for each level and bag
+  score_levels: 32  # levels of the classifier's score that are sampled beside the 256 green levels
 
 bags:
-  per_level: 1
+  per_level: 1  # pixels drawn for each level and bag
 
 milcam:
-  start: classifier
-  standardize: true
-  epochs: 3
-  batch_size: 256
-  learning_rate: 0.05
-  momentum: 0.9
-  root_weight: 2.0
-  least_threshold: 0.3
+  start: classifier  # where the first instance labels come from
+  standardize: true  # bring features to one scale while fitting
+  epochs: 3  # of its SGD
+  batch_size: 256  # pixels a step
+  learning_rate: 0.05  # of its SGD
+  momentum: 0.9  # of its SGD
+  root_weight: 2.0  # the weight of root instances
+  least_threshold: 0.3  # a floor under Otsu's threshold, so that a bag may hold no root
 
 pseudo_labels:
-  least_threshold: 0.3
-  least_evidence: 20.0
+  least_threshold: 0.3  # a floor under Otsu's threshold, for whole maps
+  least_evidence: 20.0  # drop a piece whose log-odds add up to less, counted in squares one root width across
 
 unet:
-  start: classifier
-  crop: 96
-  batch_size: 6
-  drawn_crops: 6
-  soil_crops: 2
-  brown_share: 0.2
-  degrade: true
-  doubted_share: 0.15
-  alarms_per_tile: 30
-  root_weight: 1.0
-  dice_weight: 1.0
-  threshold: 0.7
-  least_evidence: 30.0
-  unit: steps
-  rounds: [400, 400, 400]
-  mask_length: 1800
-  optimizer: adamw
-  learning_rate: 0.002
-  momentum: 0.9
-  schedule: one_cycle
-  averaging: 0.98
+  rounds: [400, 400, 400]  # each round's length; it relabels its tiles between rounds
+  unit: steps  # of `rounds`
+  optimizer: adamw  # how the weights follow the gradient
+  learning_rate: 0.002  # at its peak
+  momentum: 0.9  # of SGD, or Adam's first beta
+  schedule: one_cycle  # of the learning rate
+  averaging: 0.98  # as for the classifier
+  crop: 96  # the side of a training crop; `lesson` chooses between crops and whole tiles
+  batch_size: 6  # real crops or tiles a step
+  doubted_share: 0.15  # the share of soil tiles, those with the surest alarms, that sit a round out as perhaps mislabelled
+  alarms_per_tile: 30  # as for the classifier
+  lesson: crops  # real and drawn `crops`, or the paper's `whole_tiles`
+  start: classifier  # carry on from the classifier, if it has a decoder
+  drawn_crops: 6  # crops with drawn roots a step; 0 also stops blending real crops into soil
+  soil_crops: 2  # plain soil crops a step, beside drawn ones
+  brown_share: 0.2  # the share of drawn roots that differ from the soil in colour only
+  degrade: true  # drain colour from, blur and re-expose some crops
+  root_weight: 1.0  # the weight of root pixels in the loss
+  dice_weight: 1.0  # the weight of the Dice loss
+  threshold: 0.7  # what counts as root when it relabels
+  least_evidence: 30.0  # as for the pseudo-labels, when it relabels
+  mask_length: 1800  # steps or epochs under `supervision: masks`
 
 crf:
-  iterations: 2
-  threshold: 0.3
-  calibrate: false
-  certainty: null
-  smooth_distance: 3.0
-  smooth_weight: 0.75
-  colour_distance: 10.0
-  colour_difference: 13.0
-  colour_weight: 1.5
-  band: 3
-  least_evidence: 50.0
+  iterations: 2  # mean-field steps; 0 turns the CRF off
+  threshold: 0.3  # the U-Net's probability at which root and soil are even
+  calibrate: false  # choose `threshold` by the `val` masks, on which the result then depends
+  certainty: null  # give every pixel this certainty in place of the U-Net's own, as the paper does
+  smooth_distance: 3.0  # of the smoothness kernel, in the image's pixels
+  smooth_weight: 0.75  # of the smoothness kernel
+  colour_distance: 10.0  # of the appearance kernel, in pixels
+  colour_difference: 13.0  # of the appearance kernel, in 8-bit levels
+  colour_weight: 1.5  # of the appearance kernel
+  band: 3  # refine only this many pixels around possible roots; `null` is all
+  least_evidence: 50.0  # as for the pseudo-labels; not applied under `supervision: masks`
 
 evaluation:
-  fpr: 0.03
+  fpr: 0.03  # the false positive rate at which score maps are compared
 
 compare:
-  seeds: 3
-  attention: [cam, grad_cam, grad_cam_pp, smoothgrad, smooth_grad_cam_pp, score_cam]
-  attention_level: 2
-  noisy_copies: 4
-  noise: 0.02
-  baselines: [mi_ace, mi_svm, mi_forests]
-  superpixel_size: 10
+  attention_level: 2  # the encoder level that the gradient methods and Score-CAM look at
+  noisy_copies: 4  # of the two smoothed methods
+  noise: 0.02  # its deviation, as a share of the brightness range
+  seeds: 3  # how many runs, counted up from `seed`
+  attention: [cam, grad_cam, grad_cam_pp, smoothgrad, smooth_grad_cam_pp, score_cam]  # the methods of Table 1; `score_cam` costs more than all the others together
+  baselines: [mi_ace, mi_svm, mi_forests]  # the MIL baselines of Table 2
+  superpixel_size: 10  # the baselines' superpixels, in pixels at working scale
 
-model: results/model
-images: null
-traced_lengths: null
 predict:
-  mm_per_px: null
-  mm_per_px_y: null
-  window_pitch_mm: null
-  tube_angle: 0.0
-  surface_window: 1
-  diameter_classes_px: [4.0, 8.0, 16.0]
-  diameter_classes_mm: [0.25, 0.5, 1.0, 2.0]
-  exports: []
-  review_images: 30
+  mm_per_px: null  # a pixel's width, for images whose row gives none
+  mm_per_px_y: null  # a pixel's height, if that differs
+  window_pitch_mm: null  # the distance between windows along the tube, for depth
+  tube_angle: 0.0  # degrees from the vertical: 0 is an upright tube
+  surface_window: 1  # the window that starts at the surface
+  diameter_classes_px: [4.0, 8.0, 16.0]  # the classes' upper edges, in pixels
+  diameter_classes_mm: [0.25, 0.5, 1.0, 2.0]  # the same in millimetres
+  exports: []  # other tools' formats to write
+  review_images: 30  # the length of the review list
 
-sequences: null
 tracking:
   frames:
-    most_pixels: 160000
+    most_pixels: 160000  # larger frames are shrunk to this for tracking; masks keep the full size
   superpixels:
-    count: 1000
-    compactness: 10.0
+    count: 1000  # superpixels a frame; raise it for a thin or tiny object
+    compactness: 10.0  # of SLIC
   features:
-    encoder: vit_small_patch14_reg4_dinov2.lvd142m
-    weights: pretrained
-    patches: 600
-    dimensions: 16
-    width: 64
-    epochs: 20
-    learning_rate: 0.0001
-    point_spread: 0.3
+    encoder: vit_small_patch14_reg4_dinov2.lvd142m  # a timm vision transformer, or the paper's `auto_encoder`
+    weights: pretrained  # as for `classifier`
+    patches: 600  # the transformer's patches a frame; they set most of the run's time
+    dimensions: 16  # principal components kept; `null` keeps all channels
+    width: 64  # the auto-encoder's channels at its finest level
+    epochs: 20  # of the auto-encoder
+    learning_rate: 0.0001  # of the auto-encoder
+    point_spread: 0.3  # the Gaussian that weights its loss, as a share of the width
   object_model:
-    trees: 100
-    positive_share: 0.7
-    most_positives: 100
-    unlabelled_ratio: 30.0
-    splits: random
-    feature_share: 0.3
-    colour_and_place: true
-    smoothing: [0.3, 1.0, 3.0, 10.0, 30.0]
-    kept_contrast: 0.75
-    calibrate: true
+    trees: 100  # how many are bagged
+    positive_share: 0.7  # the share of the positives that a tree sees
+    most_positives: 100  # a limit on those; `null` is none
+    unlabelled_ratio: 30.0  # unlabelled superpixels for each positive
+    splits: random  # how a tree splits
+    feature_share: 0.3  # the share of features that a split tries
+    colour_and_place: true  # give the trees each superpixel's colour, position and frame too
+    smoothing: [0.3, 1.0, 3.0, 10.0, 30.0]  # strengths to try
+    kept_contrast: 0.75  # the share of the positives' contrast that the chosen strength must keep
+    calibrate: true  # scale the votes so that a typical positive has 1
   similarity:
-    sure_chance: 0.9
-    neighbours: 5
-    dimensions: 7
-    typical: 0.7
+    sure_chance: 0.9  # LFDA learns from superpixels this likely
+    neighbours: 5  # of LFDA
+    dimensions: 7  # of LFDA
+    typical: 0.7  # the similarity of two typical parts of the object
   graph:
-    least_chance: 0.5
-    entrance_radius: 0.5
-    transition_radius: 0.05
+    least_chance: 0.5  # a path takes only superpixels this likely
+    entrance_radius: 0.5  # how far from a point a path may start, as a share of the longer side
+    transition_radius: 0.05  # how far it may move between frames, likewise
   rounds:
-    most: 3
-    least_growth: 0.1
+    most: 3  # refitting stops after this many rounds
+    least_growth: 0.1  # or once a round adds no more than this share of area
   edges:
-    iterations: 3
-    smooth_weight: 1.0
-    colour_weight: 1.5
-    colour_reach: 4.0
-    colour_difference: 13.0
-
-sweep: {}
+    iterations: 3  # of the CRF; 0 keeps the superpixels' edges
+    smooth_weight: 1.0  # of its smoothness kernel
+    colour_weight: 1.5  # of its appearance kernel
+    colour_reach: 4.0  # of its appearance kernel, in superpixel widths
+    colour_difference: 13.0  # of its appearance kernel, in 8-bit levels

@@ -17,6 +17,7 @@ dependencies:
       - openpyxl==3.1.5
       - ortools==9.15.6755
       - pillow==13.0.0
+      - pydantic==2.14.4
       - pydensecrf2==1.1
       - pyyaml==6.0.5
       - scikit-image==0.26.0

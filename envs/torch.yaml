@@ -12,6 +12,7 @@ dependencies:
       - opencv-python-headless==5.1.0.95
       - openpyxl==3.1.5
       - pillow==13.0.0
+      - pydantic==2.14.4
       - pydensecrf2==1.1
       - safetensors==0.8.0
       - scikit-image==0.26.0

@@ -8,7 +8,7 @@ from milcam.example import write_example
 from milcam.io.packs import Tiles
 from milcam.nets.device import choose_device
 from milcam.stages.tiling import make_tiles
-from milcam.study.manifest import load_study
+from milcam.study.loading import load_study
 
 settings.register_profile("seeded", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -45,5 +45,5 @@ def cpu():
 @pytest.fixture(scope="session")
 def tiles(example, tmp_path_factory):
     config, folder = config_with(TINY, samples=str(example / "samples.tsv")), tmp_path_factory.mktemp("tiles")
-    make_tiles(load_study(config), config["tiling"], "labels", 0, 2, folder / "tiles.json", folder / "tiles.bin")
+    make_tiles(load_study(config), config.tiling, "labels", 0, 2, folder / "tiles.json", folder / "tiles.bin")
     return Tiles(folder / "tiles.json", folder / "tiles.bin")

@@ -6,19 +6,15 @@ import sys
 from pathlib import Path
 
 from milcam.io.files import read_table, write_table
-from milcam.settings.loading import merged, read_yaml, resolve
+from milcam.settings.loading import read_yaml, resolve
 
 ROOT = Path(__file__).parent.parent
 TINY = ROOT / "tests/configs/tiny.yaml"
 PAPER = (ROOT / "config/paper.yaml", ROOT / "tests/configs/tiny_paper.yaml")
-SCHEMA = read_yaml(ROOT / "workflow/schemas/config.schema.yaml")
 
 
 def config_with(*files, **changes):
-    config = read_yaml(ROOT / "config/config.yaml")
-    for layer in [*map(read_yaml, files), changes]:
-        config = merged(config, layer)
-    return resolve(config, SCHEMA)
+    return resolve(*map(read_yaml, files), changes)
 
 
 def command(study, *arguments, config=(), files=(TINY,), root=ROOT):

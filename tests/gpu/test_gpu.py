@@ -25,15 +25,15 @@ DEVICES = [pytest.param("cuda", marks=needs_gpu), "cpu"]
 
 def train_all_stages(config, tiles, device, folder):
     rng = np.random.default_rng(0)
-    network, _ = train_classifier(tiles, None, config["classifier"], 0, device, Checkpoint(folder / "a"))
-    extract_features(network, tiles, config["features"], 0, device, folder / "candidates.npz")
-    model, _ = fit_milcam(sample_bags(Instances.load(folder / "candidates.npz"), 1, rng), config["milcam"], rng)
-    level = config["features"]["level"]
-    write_pseudo_labels(network, model, level, tiles, config["pseudo_labels"], device, folder / "labels")
-    if config["unet"]["start"] == "fresh":
-        network = new_network(config["classifier"], None, 0)
+    network, _ = train_classifier(tiles, None, config.classifier, 0, device, Checkpoint(folder / "a"))
+    extract_features(network, tiles, config.features, 0, device, folder / "candidates.npz")
+    model, _ = fit_milcam(sample_bags(Instances.load(folder / "candidates.npz"), 1, rng), config.milcam, rng)
+    level = config.features.level
+    write_pseudo_labels(network, model, level, tiles, config.pseudo_labels, device, folder / "labels")
+    if config.unet.start == "fresh":
+        network = new_network(config.classifier, None, 0)
     return network, train_unet(
-        network, tiles, folder / "labels", config["unet"], "labels", 0, device, Checkpoint(folder / "b")
+        network, tiles, folder / "labels", config.unet, "labels", 0, device, Checkpoint(folder / "b")
     )
 
 
@@ -47,7 +47,7 @@ def test_auto_takes_the_gpu_with_mixed_precision():
 @needs_gpu
 @pytest.mark.parametrize("files", [(TINY,), PAPER])
 def test_gpu_scores_agree_with_the_cpus(files, cpu):
-    network = new_network(config_with(*files)["classifier"], None, 0)
+    network = new_network(config_with(*files).classifier, None, 0)
     image = np.random.default_rng(0).integers(0, 256, (1700, 300, 3), np.uint8)
     (expected,), (found,) = (list(score_images(network, [image], device)) for device in (cpu, choose_device("cuda")))
     np.testing.assert_allclose(found, expected, atol=0.1)
@@ -69,6 +69,4 @@ def test_the_paper_recipe_trains_in_mixed_precision(request_, tiles, tmp_path):
     config, device = config_with(*PAPER), choose_device(request_)
     network, curve = train_all_stages(config, tiles, device, tmp_path)
     assert np.isfinite([point["loss"] for point in curve]).all()
-    assert not torch.equal(
-        network.pixel_head.weight.cpu(), new_network(config["classifier"], None, 0).pixel_head.weight
-    )
+    assert not torch.equal(network.pixel_head.weight.cpu(), new_network(config.classifier, None, 0).pixel_head.weight)

@@ -11,9 +11,10 @@ from milcam.compare.superpixels import describe
 from milcam.compare.tables import f1_interval, table_rows
 from milcam.nets.network import new_network
 from milcam.scoring.evaluation import CENTRE_LINE_COLUMNS, Method, argmax
+from milcam.settings.compare import Attention
 from milcam.stages.bags import Instances
 
-SETTINGS = {"attention_level": 1, "noisy_copies": 3, "noise": 0.01}
+SETTINGS = Attention(attention_level=1, noisy_copies=3, noise=0.01)
 
 
 @pytest.mark.parametrize("key", BASELINES)

@@ -1,32 +1,33 @@
+import re
+from typing import get_args
+
+import jsonschema
 import pytest
-from support import ROOT, SCHEMA, config_with
+import yaml
+from support import ROOT, config_with
 
 from milcam.errors import InputError
-from milcam.settings.loading import read_yaml, typed_paths
+from milcam.settings.config import Settings
+from milcam.settings.loading import declared_keys, from_command_line, read_yaml, resolve
+from milcam.settings.reference import reference_files
+from milcam.settings.section import Section
 from milcam.wiring import sizing
-from milcam.wiring.variants import STAGES, Variants, flattened, sweep_grid
+from milcam.wiring.variants import Variants, flattened, sweep_grid
 
-SCHEDULE = {"crop": None, "batch_size": 1, "unit": "epochs", "schedule": "constant", "averaging": 0, "doubted_share": 0}
-SCHEDULE |= {"alarms_per_tile": 1}
+SCHEDULE = {"batch_size": 1, "unit": "epochs", "schedule": "constant", "averaging": 0}
 THE_PAPER = {
-    "seed": 0,
     "mixed_precision": False,
-    "supervision": "labels",
-    "check_share": 0.1,
-    "tiling": dict(
-        scale=1, root_width=4, dark_share=0, tile_height=720, tile_width=510, classifier_tiles=500, unet_tiles=1500
-    ),
+    "tiling": dict(scale=1, tile_height=720, tile_width=510, classifier_tiles=500, unet_tiles=1500),
     "classifier": SCHEDULE
-    | dict(encoder="paper", weights="none", levels=5, width=64, bag_pairs=0, trusted_share=1, rounds=[30])
-    | dict(loss=dict(drawn=0, pooled=0, averaged=1), optimizer="sgd", learning_rate=1e-4, momentum=0.8),
-    "features": dict(level=1, candidates=3, score_levels=0),
+    | dict(lesson="whole_bags", encoder="paper", levels=5, width=64, rounds=[30])
+    | dict(optimizer="sgd", learning_rate=1e-4, momentum=0.8),
+    "features": dict(level=1, score_levels=0),
     "bags": dict(per_level=1),
     "milcam": dict(start="bag_labels", standardize=False, epochs=20, batch_size=1)
     | dict(learning_rate=1e-3, momentum=0.5, root_weight=1, least_threshold=0),
     "pseudo_labels": dict(least_threshold=0, least_evidence=0),
     "unet": SCHEDULE
-    | dict(start="fresh", drawn_crops=0, root_weight=50, dice_weight=0, threshold=0.9, least_evidence=0)
-    | dict(soil_crops=0, brown_share=0, degrade=False)
+    | dict(lesson="whole_tiles", start="fresh", root_weight=50, dice_weight=0, threshold=0.9, least_evidence=0)
     | dict(rounds=[10, 1, 1, 1, 1, 1], mask_length=15, optimizer="adam", learning_rate=1e-4, momentum=0.9),
     "crf": dict(iterations=2, threshold=0.5, calibrate=False, certainty=0.7, smooth_distance=3, smooth_weight=3)
     | dict(colour_distance=80, colour_difference=13, colour_weight=10, band=None, least_evidence=0),
@@ -34,52 +35,74 @@ THE_PAPER = {
 }
 
 
+def typed(*arguments):
+    return resolve(*from_command_line(arguments))
+
+
 def test_the_resolved_paper_config_is_pinned():
-    resolved = config_with(ROOT / "config/paper.yaml")
-    assert set(STAGES) <= set(THE_PAPER)
-    assert {key: resolved[key] for key in THE_PAPER} == THE_PAPER
+    resolved, published = dict(flattened(config_with(ROOT / "config/paper.yaml").plain())), dict(flattened(THE_PAPER))
+    assert {key: resolved[key] for key in published} == published
 
 
-def test_the_paper_config_inherits_no_stage_setting():
-    default, paper = (dict(flattened(read_yaml(ROOT / "config" / name))) for name in ("config.yaml", "paper.yaml"))
-    assert {key for key in default if key.split(".")[0] in (*STAGES, "tracking")} <= set(paper)
+def test_the_defaults_file_schema_and_manual_are_those_of_the_declared_keys():
+    for path, text in reference_files().items():
+        assert (ROOT / path).read_text() == text, "Run python -m milcam.settings.reference"
+    assert config_with(ROOT / "config/config.yaml") == Settings()
+    schema = yaml.safe_load((ROOT / "workflow/schemas/config.schema.yaml").read_text())
+    jsonschema.validate(yaml.safe_load((ROOT / "config/paper.yaml").read_text()), schema)
 
 
-def test_the_config_page_explains_every_key():
-    page = (ROOT / "config/README.md").read_text()
-    keys = {key.split(".")[-1] for key, _ in flattened(read_yaml(ROOT / "config/config.yaml"))}
-    assert not [key for key in keys if f"`{key}`" not in page and f".{key}`" not in page]
+def test_every_key_has_help_and_a_definite_type():
+    def parts(kind):
+        return [kind, *(part for inner in get_args(kind) for part in parts(inner))]
+
+    for name, field in declared_keys():
+        assert field.description or isinstance(field.default, Section), name
+        assert not {"typing.Any", "<class 'object'>", "<class 'dict'>"} & set(map(str, parts(field.annotation))), name
 
 
-def test_text_from_the_command_line_is_converted_by_the_schema():
-    config = config_with(crf={"iterations": "5", "band": "null"}, mixed_precision="false", device="CPU", samples=7)
-    assert (config["crf"]["iterations"], config["crf"]["band"]) == (5, None)
-    assert (config["mixed_precision"], config["device"], config["samples"]) == (False, "cpu", "7")
-    assert typed_paths(["--config", "model=2024_06", "seed=1_0"]) == {"model": "2024_06"}
+def test_values_mean_what_was_typed(tmp_path):
+    config = typed("crf={iterations: 5, band: null}", "mixed_precision=false", "device=CPU", "model=2024_06")
+    assert (config.crf.iterations, config.crf.band, config.mixed_precision, config.device) == (5, None, False, "cpu")
+    assert (config.model.name, typed("images=[a] #1").images.name) == ("2024_06", "[a] #1")
+    (tmp_path / "my.yaml").write_text("images: 007\ncrf:\npredict:\n  tube_angle: 045\n  exports: RSML\nseed: 1e1\n")
+    config = config_with(tmp_path / "my.yaml")
+    assert (config.images.name, config.predict.tube_angle, config.predict.exports) == ("007", 45, ("rsml",))
+    assert (config.seed, config.crf) == (10, Settings().crf)
 
 
 @pytest.mark.parametrize(
-    "change",
+    ("argument", "message"),
     [
-        {"colour": 1},
-        {"unet": {"epochs": 1}},
-        {"tiling": {"scale": "half"}},
-        {"seed": 0.5},
-        {"features": {"level": 4}},
-        {"classifier": {"crop": None}},
+        ("unet={round: 1}", "Unknown config key unet.round. Did you mean rounds?"),
+        ("mm_per_px=1", "Did you mean predict.mm_per_px?"),
+        ("tiling={scale: half}", "tiling.scale is 'half'"),
+        ("seed=0.5", "seed is 0.5"),
+        ("crf=5", "give its keys"),
+        ("predict={mm_per_px: .nan}", "predict.mm_per_px"),
+        ("predict={mm_per_px: inf}", "finite"),
+        ("features={level: 4}", "no level '4'"),
+        ("classifier={crop: null}", "`lesson` chooses"),
+        ("crf={band: 1, band: 2}", "the key band stands twice"),
     ],
 )
-def test_unknown_keys_and_bad_values_are_refused(change):
-    with pytest.raises(InputError):
-        config_with(**change)
+def test_a_bad_key_or_value_is_refused_by_name(argument, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        typed(argument)
+
+
+def test_a_repeated_section_is_refused_with_its_line(tmp_path):
+    (tmp_path / "my.yaml").write_text("crf:\n  iterations: 5\nseed: 1\ncrf:\n  band: 2\n")
+    with pytest.raises(InputError, match="line 4: the key crf stands twice"):
+        read_yaml(tmp_path / "my.yaml")
 
 
 def test_variants_share_the_stages_before_their_first_difference():
-    variants = Variants(config_with(), SCHEMA)
+    variants = Variants(config_with())
     grid = sweep_grid({"milcam": {"epochs": ["7"]}, "unet": {"rounds": [[1, 2], [12]]}})
     first, second = map(variants.add, grid)
     assert first != second
-    assert variants[first]["unet"]["rounds"] == [1, 2]
+    assert variants[first].unet.rounds == (1, 2)
     assert variants.up_to(first, "bags") == "main"
     assert variants.up_to(first, "pseudo_labels") == variants.up_to(second, "milcam") == "milcam.epochs-7"
 

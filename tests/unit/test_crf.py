@@ -21,18 +21,18 @@ def test_the_papers_settings_give_pydensecrfs_own_2d_result():
     field.addPairwiseBilateral(sxy=80, srgb=13, rgbim=image, compat=10)
     expected = np.argmax(field.inference(2), axis=0).reshape(160, 200) > 0
     assert expected.any()
-    assert np.array_equal(crf.refine(image, logits, config_with(ROOT / "config/paper.yaml")["crf"], 4), expected)
+    assert np.array_equal(crf.refine(image, logits, config_with(ROOT / "config/paper.yaml").crf, 4), expected)
 
 
 def test_the_band_and_the_blocks_barely_change_the_result(monkeypatch):
     image, truth, logits = swollen_root()
-    settings = config_with()["crf"]
-    whole = crf.refine(image, logits, settings | {"band": None}, 4)
-    assert (whole != truth).sum() < (crf.refine(image, logits, settings | {"iterations": 0}, 4) != truth).sum()
+    settings = config_with().crf
+    whole = crf.refine(image, logits, settings.but(band=None), 4)
+    assert (whole != truth).sum() < (crf.refine(image, logits, settings.but(iterations=0), 4) != truth).sum()
     monkeypatch.setattr(crf, "BLOCK", 64)
     assert (crf.refine(image, logits, settings, 4) != whole).sum() < 0.03 * whole.sum()
 
 
 def test_an_image_with_no_candidate_is_all_soil():
     image, _, logits = swollen_root()
-    assert not crf.refine(image, np.full_like(logits, -9), config_with()["crf"], 4).any()
+    assert not crf.refine(image, np.full_like(logits, -9), config_with().crf, 4).any()

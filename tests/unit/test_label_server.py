@@ -15,10 +15,11 @@ from milcam.page.images import ImageTask
 from milcam.page.order import spread
 from milcam.page.points import PointTask
 from milcam.page.server import application
-from milcam.settings.loading import study_config
-from milcam.study.manifest import load_study
+from milcam.settings.loading import load_settings
+from milcam.study.loading import load_study
+from milcam.study.manifest import Sample
 from milcam.study.points import read_points
-from milcam.study.samples import Sample, read_samples
+from milcam.study.samples import read_samples
 
 
 @pytest.fixture
@@ -29,7 +30,7 @@ def new_study(example, tmp_path):
 
 
 def config(**changes):
-    return study_config(changes)[0]
+    return load_settings(changes)
 
 
 @contextmanager

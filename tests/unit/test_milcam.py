@@ -59,8 +59,8 @@ def test_sampled_features_equal_the_enlarged_maps():
 
 def test_every_green_level_of_a_bag_has_its_candidates(tiles, cpu, tmp_path):
     config = config_with(*PAPER)
-    network = new_network(config["classifier"], None, 0, decoder=False)
-    extract_features(network, tiles, config["features"], 0, cpu, tmp_path / "candidates.npz")
+    network = new_network(config.classifier, None, 0, decoder=False)
+    extract_features(network, tiles, config.features, 0, cpu, tmp_path / "candidates.npz")
     stored = Instances.load(tmp_path / "candidates.npz")
     for bag in as_bags(tiles.for_classifier):
         present = sum(np.bincount(tiles.pixels.read(tile)[..., 1].ravel(), minlength=256) for tile in bag)
@@ -76,13 +76,13 @@ def planted(rng):
 
 def test_algorithm_1_finds_planted_instances_from_bag_labels():
     bags, is_root = planted(np.random.default_rng(0))
-    model, _ = fit_milcam(bags, SETTINGS["milcam"], np.random.default_rng(0))
+    model, _ = fit_milcam(bags, SETTINGS.milcam, np.random.default_rng(0))
     assert np.mean((bags.features @ model.weights + model.bias > 0) == is_root) > 0.995
 
 
 def test_an_epoch_equals_torchs_sgd_on_a_two_class_softmax():
     bags, _ = planted(np.random.default_rng(0))
-    model, _ = fit_milcam(bags, SETTINGS["milcam"] | {"epochs": 1}, np.random.default_rng(5))
+    model, _ = fit_milcam(bags, SETTINGS.milcam.but(epochs=1), np.random.default_rng(5))
     layer = torch.nn.Linear(4, 2).double()
     torch.nn.init.zeros_(layer.weight), torch.nn.init.zeros_(layer.bias)
     optimizer = torch.optim.SGD(layer.parameters(), 0.001, momentum=0.5)
@@ -96,7 +96,7 @@ def test_an_epoch_equals_torchs_sgd_on_a_two_class_softmax():
 
 def test_the_epoch_with_the_least_loss_is_kept():
     bags, _ = planted(np.random.default_rng(0))
-    blind, jumpy = bags._replace(features=bags.features[:, 1:]), SETTINGS["milcam"] | {"learning_rate": 0.3}
+    blind, jumpy = bags._replace(features=bags.features[:, 1:]), SETTINGS.milcam.but(learning_rate=0.3)
     best_epochs = []
     for seed in range(5):
         model, curve = fit_milcam(blind, jumpy | {"epochs": 4}, np.random.default_rng(seed))
@@ -107,7 +107,7 @@ def test_the_epoch_with_the_least_loss_is_kept():
 
 
 def test_attention_is_equation_1(tiles, cpu):
-    network, pixels = new_network(config_with(TINY)["classifier"], None, 0).eval(), tiles.pixels.read(tiles.all[0])
+    network, pixels = new_network(config_with(TINY).classifier, None, 0).eval(), tiles.pixels.read(tiles.all[0])
     model = LinearModel(np.random.default_rng(0).normal(size=64), 0.3)
     features = functional.interpolate(network.encoder(cpu.images(pixels[None]))[1], pixels.shape[:2], mode="bilinear")
     expected = np.einsum("chw,c->hw", features[0].detach(), model.weights) + model.bias
@@ -115,10 +115,10 @@ def test_attention_is_equation_1(tiles, cpu):
 
 
 def test_pseudo_labels_follow_the_fitted_model_and_leave_soil_bags_empty(tiles, cpu, tmp_path):
-    network, labels = new_network(config_with(*PAPER)["classifier"], None, 0), []
+    network, labels = new_network(config_with(*PAPER).classifier, None, 0), []
     for sign in (1, -1):
         model = LinearModel(sign * np.ones(4), 0.0)
-        write_pseudo_labels(network, model, 1, tiles, SETTINGS["pseudo_labels"], cpu, tmp_path / "labels")
+        write_pseudo_labels(network, model, 1, tiles, SETTINGS.pseudo_labels, cpu, tmp_path / "labels")
         labels.append(np.fromfile(tmp_path / "labels", bool))
     in_root_bag = np.concatenate([np.full(tile.width * tile.height, tile.is_root) for tile in tiles.all])
     assert np.mean((labels[0] != labels[1])[in_root_bag]) > 0.95
@@ -127,8 +127,8 @@ def test_pseudo_labels_follow_the_fitted_model_and_leave_soil_bags_empty(tiles, 
 
 def test_algorithm_2_falls_back_only_when_a_whole_bag_is_empty():
     first, unsure, sure = [np.eye(2, dtype=bool)] * 2, np.full((2, 2), 2.1), np.array([[2.3, 0], [0, 0]])
-    assert next_labels([unsure, unsure], first, SETTINGS["unet"], 4) is first
-    assert [mask.sum() for mask in next_labels([unsure, sure], first, SETTINGS["unet"], 4)] == [0, 1]
+    assert next_labels([unsure, unsure], first, SETTINGS.unet, 4) is first
+    assert [mask.sum() for mask in next_labels([unsure, sure], first, SETTINGS.unet, 4)] == [0, 1]
 
 
 def test_weak_pieces_are_dropped_by_their_evidence():

@@ -13,9 +13,10 @@ from milcam.nets.paper_unet import PaperEncoder
 from milcam.nets.quantize import rounded_by_kernel
 from milcam.nets.weights import fetch_weights
 from milcam.nets.windows import spans
+from milcam.settings.stages import Backbone
 
-LIGHT = dict(encoder="resnet18", levels=3, width=8)
-PAPER = dict(encoder="paper", levels=3, width=4)
+LIGHT = Backbone(encoder="resnet18", levels=3, width=8)
+PAPER = Backbone(encoder="paper", levels=3, width=4)
 
 
 def test_the_full_paper_network_has_the_papers_shapes():

@@ -1,5 +1,4 @@
 import datetime
-from collections import defaultdict
 from pathlib import Path
 
 import jsonschema
@@ -14,9 +13,9 @@ from milcam.io.boxes import Box
 from milcam.io.files import read_table, write_table
 from milcam.settings.loading import read_yaml
 from milcam.sheets.reading import read_sheet
-from milcam.study.regions import Region, labelled_regions
-from milcam.study.samples import Sample, read_samples, with_unique_names
-from milcam.study.splits import assign_splits
+from milcam.study.manifest import Sample
+from milcam.study.regions import labelled_regions
+from milcam.study.samples import read_samples, with_unique_names
 
 CLEAN = "image\tlabel\tdate\tmm_per_px\nim/é 1.jpg\troot\t2024-06-30\t0.05\nim/b.jpg\tsoil\t2024-07-01\t0.05\n"
 
@@ -108,28 +107,6 @@ def test_masks_never_share_a_name(images):
     named = with_unique_names([Sample(image, Path(image), "") for image in [*images, "x/only.one.jpg"]])
     assert len({sample.name.lower() for sample in named}) == len(named)
     assert named[-1].name == "only.one"
-
-
-@given(st.integers(1, 12), st.integers(2, 8), st.randoms(use_true_random=False))
-def test_splits_keep_groups_whole_and_leave_both_labels_to_train_on(tubes, windows, random):
-    samples = [
-        Sample(
-            name := f"{tube}-{window}-{visit}", Path(), "", name, details=(("tube", str(tube)), ("window", str(window)))
-        )
-        for tube in range(tubes)
-        for window in range(windows)
-        for visit in range(2)
-    ]
-    labels = [True, False] + [random.random() < 0.7 for _ in samples[2:]]
-    regions = {sample.name: [Region(None, label, "")] for sample, label in zip(samples, labels, strict=True)}
-    assigned = assign_splits(samples, regions, 0.1)
-    assert assign_splits(samples[::-1], regions, 0.1) == assigned[::-1]
-    assert {regions[sample.name][0].is_root for sample in assigned if sample.split == "train"} == {True, False}
-    splits = defaultdict(set)
-    for sample in assigned:
-        group = sample.detail("tube") if tubes >= 5 else sample.details if tubes * windows >= 5 else sample.name
-        splits[group].add(sample.split == "test")
-    assert all(len(found) == 1 for found in splits.values())
 
 
 def test_cells_stay_text_in_a_spreadsheet(tmp_path):

@@ -12,9 +12,10 @@ from milcam.io.images import read_image, rescale
 from milcam.io.packs import Tiles, as_bags
 from milcam.lessons import survey
 from milcam.lessons.drawing import draw_roots
+from milcam.settings.stages import Tiling
 from milcam.stages.tiling import make_tiles, read_for_training, working_scale
-from milcam.study.manifest import load_study
-from milcam.study.samples import Sample
+from milcam.study.loading import load_study
+from milcam.study.manifest import Sample
 
 
 @given(st.integers(1, 300), st.integers(1, 300), st.integers(32, 100))
@@ -33,7 +34,7 @@ def test_the_papers_scans_are_cut_three_by_five():
 
 
 def test_draws_are_balanced_and_a_root_image_stays_one_bag(example, tmp_path):
-    settings = dict(
+    settings = Tiling(
         scale=1, root_width=4, dark_share=0, tile_height=64, tile_width=80, classifier_tiles=8, unet_tiles=12
     )
     study = load_study(config_with(samples=str(example / "samples.tsv")))

@@ -17,7 +17,7 @@ from milcam.track.paths import Graph, shortest_paths
 from milcam.track.similarity import lfda
 from milcam.track.superpixels import Superpixels, write_superpixels
 
-DEFAULT, PAPER = (config_with(*files)["tracking"] for files in ([], [ROOT / "config/paper.yaml"]))
+DEFAULT, PAPER = (config_with(*files).tracking for files in ([], [ROOT / "config/paper.yaml"]))
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_the_graph_has_exactly_the_edges_of_the_paper(scene):
     superpixels, _ = scene
     rng = default_rng(1)
     chances, embedded = rng.random(len(superpixels)), rng.normal(0, 0.5, (len(superpixels), 2))
-    settings = PAPER["graph"] | {"entrance_radius": 0.2, "transition_radius": 0.15}
+    settings = PAPER.graph.but(entrance_radius=0.2, transition_radius=0.15)
     chances[pointed := superpixels.labels[3, 24, 16]] = 0.9
     nodes, graph = build_graph(superpixels, chances, embedded, np.array([[3, 0.5, 0.25]]), settings)
 
@@ -95,7 +95,7 @@ def test_the_trees_find_the_object_from_a_few_positives(scene, recipe):
     rng = default_rng(0)
     features = (is_object[:, None] + rng.normal(0, 0.1, (len(superpixels), 4))).astype(np.float32)
     positives = rng.choice(np.flatnonzero(is_object), 24, replace=False)
-    settings = recipe["object_model"] | {"trees": 50}
+    settings = recipe.object_model.but(trees=50)
     found = object_chances(superpixels, features, positives, settings, rng, 2) >= 0.5
     assert found[is_object].mean() > 0.85
     assert found[~is_object].mean() < 0.02

@@ -33,9 +33,11 @@ def test_dying_after_every_step_changes_no_weight(tiles, cpu, tmp_path, files, s
 
     def train(checkpoint):
         if stage == "classifier":
-            return train_classifier(tiles, None, config[stage], 0, cpu, checkpoint)
-        network = new_network(config["classifier"], None, 0)
-        return network, train_unet(network, tiles, tmp_path / "labels.bin", config[stage], "labels", 0, cpu, checkpoint)
+            return train_classifier(tiles, None, getattr(config, stage), 0, cpu, checkpoint)
+        network = new_network(config.classifier, None, 0)
+        return network, train_unet(
+            network, tiles, tmp_path / "labels.bin", getattr(config, stage), "labels", 0, cpu, checkpoint
+        )
 
     expected, curve = train(Checkpoint(tmp_path / "whole"))
     for _ in range(5):
@@ -70,7 +72,7 @@ def test_the_pixel_loss_is_torchs_weighted_cross_entropy():
 
 
 def test_a_bag_of_several_tiles_is_pooled_as_one(tiles, cpu):
-    settings = config_with(*PAPER)["classifier"]
+    settings = config_with(*PAPER).classifier
     network, pixels = new_network(settings, None, 0, decoder=False), [tiles.pixels.read(tile) for tile in tiles.all[:2]]
     pooled = torch.cat([network.encoder(cpu.images(tile[None]))[-1] for tile in pixels], dim=3).mean(dim=(2, 3))
     expected = functional.cross_entropy(network.bag_head(pooled), torch.tensor([1]))

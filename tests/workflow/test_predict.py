@@ -106,12 +106,11 @@ def test_it_fails_only_if_no_image_can_be_read(season):
     assert "Traceback" not in output
 
 
-def test_the_api_agrees_with_the_masks_of_the_training_run(trained):
-    model, counts = milcam.load_model(trained / "results/model", device="cpu"), Counts()
+def test_the_api_gives_exactly_the_masks_of_the_training_run(trained):
+    model = milcam.load_model(trained / "results/model", device="cpu")
     for path in (trained / "images").iterdir():
         delivered = np.asarray(Image.open(trained / f"results/masks/{path.stem}.png")) > 0
-        counts += Counts.of(model.segment(milcam.read_image(path)), delivered)
-    assert counts.metrics()["f1"] > 0.97
+        assert np.array_equal(model.segment(milcam.read_image(path)), delivered)
     assert model.segment(np.zeros((1, 3, 3), np.uint8)).shape == (1, 3)
     with pytest.raises(ValueError, match="x 3 of uint8"):
         model.segment(np.zeros((9, 9)))

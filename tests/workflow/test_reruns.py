@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,10 +12,10 @@ from milcam.io.files import read_table, write_table
 from milcam.wiring.variants import STAGES
 
 REPORT = {"write_report"}
-EVALUATION = {"evaluate", "write_tables"} | REPORT
+EVALUATION = {"score_masks", "evaluate", "write_tables"} | REPORT
 MASKS = {"refine_masks", "deliver_masks"} | EVALUATION
 CRF = {"export_model"} | MASKS
-UNET = {"train_unet", "segment", "map_scores", "quantize"} | CRF
+UNET = {"train_unet", "segment", "map_scores", "count_scores", "quantize"} | CRF
 PSEUDO_LABELS = {"make_pseudo_labels"} | UNET
 MILCAM = {"fit_milcam"} | PSEUDO_LABELS
 BAGS = {"sample_bags"} | MILCAM
@@ -22,7 +23,7 @@ FEATURES = {"extract_features"} | BAGS
 CLASSIFIER = {"train_classifier"} | FEATURES
 TILING = {"make_tiles"} | CLASSIFIER
 CHECKS = {"check_images", "gather_checks"}
-SPLITS = {"save_splits"}
+SPLITS = {"save_splits", "count_scores"}
 
 
 @pytest.mark.parametrize(
@@ -56,10 +57,10 @@ def test_each_stage_is_a_target_that_stops_there(example, stage):
         PSEUDO_LABELS,
         UNET,
         UNET - {"train_unet"},
-        EVALUATION | {"map_scores"},
+        EVALUATION | {"map_scores", "count_scores"},
     )
-    after = dict(zip(STAGES, [*later, REPORT | {"deliver_masks", "export_model", "quantize"}], strict=True))[stage]
-    assert planned(example, stage) - SPLITS == (CHECKS | TILING | {stage}) - after
+    after = dict(zip(STAGES, [*later, REPORT | {"deliver_masks", "export_model"}], strict=True))[stage]
+    assert planned(example, stage) - {"save_splits"} == (CHECKS | TILING | {stage}) - after
 
 
 def row_in(study, split):
@@ -95,23 +96,56 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
     assert planned(trained_copy) == SPLITS | CHECKS | TILING
 
 
+@pytest.fixture
+def checkout(tmp_path):
+    """As after an upgrade, every file is new."""
+    for folder in ("src", "workflow", "config", "envs"):
+        shutil.copytree(ROOT / folder, tmp_path / folder, copy_function=shutil.copy)
+    shutil.copy(ROOT / "Snakefile", tmp_path)
+    return tmp_path
+
+
+def test_edited_comments_docstrings_and_unused_code_rerun_nothing(trained, checkout):
+    for source in [*checkout.glob("src/**/*.py"), *checkout.glob("workflow/scripts/*.py")]:
+        edited = re.sub(r'(^|:\n +)"""', r'\1"""Edited. ', source.read_text())
+        source.write_text(f"# edited\n{edited}" + "\n\ndef unused():\n    pass\n" * ("src" in source.parts))
+    (dates := checkout / "src/milcam/sheets/dates.py").write_text(dates.read_text() + "print(end='')\n")
+    assert planned(trained, root=checkout) == set()
+
+
 @pytest.mark.parametrize(
     ("module", "rules"),
     [
         ("report/page.py", REPORT),
         ("report/templates/base.html", REPORT),
-        ("scoring/scores.py", EVALUATION),
+        ("scoring/scores.py", EVALUATION | {"count_scores"}),
         ("masks/crf.py", MASKS),
         ("lessons/drawing.py", CLASSIFIER),  # reached only through other modules
     ],
 )
-def test_an_edited_module_reruns_the_rules_that_use_it(trained, tmp_path, module, rules):
-    for folder in ("src", "workflow", "config", "envs"):
-        shutil.copytree(ROOT / folder, tmp_path / folder)
-    shutil.copy2(ROOT / "Snakefile", tmp_path)
-    with (tmp_path / "src/milcam" / module).open("a") as source:
-        source.write("\n# edited\n")
-    assert planned(trained, root=tmp_path) == rules
+def test_edited_code_reruns_the_rules_that_use_it(trained, checkout, module, rules):
+    with (checkout / "src/milcam" / module).open("a") as source:
+        source.write("\nprint(end='')\n")
+    assert planned(trained, root=checkout) == rules
+
+
+def test_labels_given_during_a_run_wait_for_the_next(study, trained):
+    sheet, unused = study / "samples.tsv", row_in(trained, "train")
+    with subprocess.Popen(command(study), stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as running:
+        while "Job stats" not in running.stdout.readline():
+            assert running.poll() is None
+        shutil.copy(study / unused["image"], study / "new.jpg")
+        rows = [row | {"label": ""} if row == unused else row for row in read_table(sheet)]
+        write_table(sheet, [*rows, unused | {"image": "new.jpg"}])
+        output = running.stdout.read()
+    assert running.returncode == 0, output[-4000:]
+    assert masks_of(study) == masks_of(trained)
+    for table in ("splits", "scores", "bag_accuracy"):
+        assert read_table(study / f"results/tables/{table}.tsv") == read_table(trained / f"results/tables/{table}.tsv")
+
+    run(study, "tiling")
+    assert "new.jpg" in (study / "results/stages/tiling/main/tiles.json").read_text()
+    assert read_table(study / "results/tables/splits.tsv")[:-1] == read_table(trained / "results/tables/splits.tsv")
 
 
 def test_mending_a_broken_test_mask_retrains_nothing(trained_copy):
@@ -125,7 +159,9 @@ def test_mending_a_broken_test_mask_retrains_nothing(trained_copy):
 
 def test_a_sweep_shares_upstream_results(trained_copy):
     output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [2, 5], threshold: [0.3, 0.95]}}"])
-    assert job_counts(output) == dict(refine_masks=3, evaluate=3, deliver_variant_masks=4, write_sweep=1, sweep=1)
+    assert job_counts(output) == dict(
+        refine_masks=3, score_masks=3, evaluate=3, deliver_variant_masks=4, write_sweep=1, sweep=1
+    )
     rows = read_table(trained_copy / "results/sweep/tables/scores.tsv")
     assert [row["crf.iterations"] for row in rows] == ["2", "2", "5", "5"]
     assert float(rows[1]["test_recall"]) < float(rows[0]["test_recall"])

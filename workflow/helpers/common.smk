@@ -16,11 +16,20 @@ if LIBRARY.joinpath("milcam").is_dir():
 from milcam.errors import InputError
 from milcam.io.files import read_table, write_json
 from milcam.provenance import versions
-from milcam.settings.loading import study_config, typed_paths
+from milcam.settings.loading import from_command_line, load_settings, read_yaml
 from milcam.settings.places import WORKFLOW_ROOT
-from milcam.wiring.sources import code_digest
-from milcam.study.manifest import into_shards, load_study, require_examples, shard_count, stamp
+from milcam.study.loading import load_study, remember_splits, require_examples
+from milcam.study.manifest import into_shards, shard_count, stamp
+from milcam.wiring import frozen
+from milcam.wiring.sources import code_digest, module_digest
 from milcam.wiring.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
+
+if workflow.is_main_process:
+    frozen.start_manifest()
+
+
+envvars:
+    "MILCAM_MANIFEST",
 
 
 def plainly(function):
@@ -36,14 +45,24 @@ def plainly(function):
     return guarded
 
 
-@plainly
-def load_variants():
-    variants = Variants(*study_config(config | typed_paths(sys.argv)))
-    config.update(variants[MAIN])
-    return variants, {variants.add(values): values for values in sweep_grid(config["sweep"])}
+def from_manifest(part):
+    """The run's first process resolves it, once. A cluster job that loads this workflow anew reads the result."""
+    return lambda resolve: cache(plainly(lambda: part.write(resolve()) if workflow.is_main_process else part.read()))
 
 
-VARIANTS, SWEEP = load_variants()
+@from_manifest(frozen.SETTINGS)
+def given_settings():
+    """Files and arguments are read again, because Snakemake has guessed their values' types."""
+    if not workflow.modifier.is_main_snakefile():
+        return load_settings(config)
+    files = [read_yaml(Path(path)) for path in workflow.overwrite_configfiles]
+    return load_settings(config, *files, *from_command_line(workflow.config_settings.config_args))
+
+
+SETTINGS = given_settings()
+VARIANTS = Variants(SETTINGS)
+SWEEP = plainly(lambda: {VARIANTS.add(values): values for values in sweep_grid(SETTINGS.sweep)})()
+config.update(SETTINGS.plain())
 
 
 wildcard_constraints:
@@ -52,10 +71,12 @@ wildcard_constraints:
     method=r"\w+",
 
 
-@cache
-@plainly
+@from_manifest(frozen.STUDY)
 def study():
-    return load_study(config)
+    loaded = load_study(SETTINGS)
+    if not workflow.dryrun:
+        remember_splits(loaded, SETTINGS)
+    return loaded
 
 
 @cache
@@ -77,7 +98,7 @@ def config_of(wildcards):
 
 def settings(section):
     """One stage's own section, so that a change elsewhere does not rerun it."""
-    return lambda wildcards: config_of(wildcards)[section]
+    return lambda wildcards: config_of(wildcards).plain()[section]
 
 
 def stage_file(variant, stage, name):
@@ -96,7 +117,7 @@ def every_shard(stage, name, kind="all"):
 
 
 def sources(script):
-    """A digest of the library code that a script runs. Snakemake watches the script alone."""
+    """A digest of a script and of the library code that it runs."""
     return code_digest(WORKFLOW_ROOT.joinpath("workflow", "scripts", f"{script}.py"))
 
 

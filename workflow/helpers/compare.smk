@@ -1,22 +1,22 @@
 # Which variants and files `compare` needs.
 
 from milcam.compare.methods import ATTENTION, BASELINES
-from milcam.wiring.sources import module_digest
+from milcam.settings.compare import Attention
 
-COMPARE = config["compare"]
+COMPARE = SETTINGS.compare
 # The paper's rows use no masks, so a calibrated CRF is scored in the run's own tables only.
-SEEDS = [VARIANTS.add({"seed": config["seed"] + offset, "crf.calibrate": False}) for offset in range(COMPARE["seeds"])]
-MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed]["seed"], "supervision": "masks"}) for seed in SEEDS}
+SEEDS = [VARIANTS.add({"seed": SETTINGS.seed + offset, "crf.calibrate": False}) for offset in range(COMPARE.seeds)]
+MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed].seed, "supervision": "masks"}) for seed in SEEDS}
 
 
 @plainly
 def seed_evaluations(wildcards):
-    if config["supervision"] != "labels":
+    if SETTINGS.supervision != "labels":
         raise InputError("compare trains from labels, and from masks beside them. Leave supervision at 'labels'.")
     if not study().masked("test"):
-        raise InputError(f"{config['samples']}: compare scores against traced masks. Give some test images a mask.")
+        raise InputError(f"{SETTINGS.samples}: compare scores against traced masks. Give some test images a mask.")
     for section, known in (("attention", ATTENTION), ("baselines", BASELINES)):
-        if unknown := set(COMPARE[section]) - set(known):
+        if unknown := set(getattr(COMPARE, section)) - set(known):
             raise InputError(f"Config key compare.{section}: no method {min(unknown)}. Choose from {', '.join(known)}.")
     return expand("results/stages/compare/{variant}/evaluation.json", variant=SEEDS)
 
@@ -30,7 +30,7 @@ def compared_maps(wildcards):
     pattern = "results/stages/compare/{variant}/{kind}/{method}-{shard}.zip"
     for kind, images in (("attention", "test"), ("baselines", "compared")):
         numbers = range(len(shards(images)))
-        own += expand(pattern, variant=variant_of(wildcards), kind=kind, method=COMPARE[kind], shard=numbers)
+        own += expand(pattern, variant=variant_of(wildcards), kind=kind, method=getattr(COMPARE, kind), shard=numbers)
     return own
 
 
@@ -41,16 +41,16 @@ def mask_trained_maps(wildcards):
 
 
 def compare_settings(*keys):
-    return {key: COMPARE[key] for key in keys}
+    return {key: COMPARE.plain()[key] for key in keys}
 
 
 def method_code(registry):
     """A method's module is imported by name, so its script does not show it."""
-    return lambda wildcards: module_digest(registry[wildcards.method].function.partition(":")[0])
+    return lambda wildcards: module_digest(registry[wildcards.method].function)
 
 
 def attention_job(wildcards):
-    passes = 150 if wildcards.method == "score_cam" else 3 * COMPARE["noisy_copies"]
+    passes = 150 if wildcards.method == "score_cam" else 3 * COMPARE.noisy_copies
     return sizing.for_inference(shard("test", wildcards), config_of(wildcards), passes, megapixels=0.8)
 
 

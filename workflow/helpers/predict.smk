@@ -1,20 +1,24 @@
 # Which images and model `predict` works on. The model is no input file, or a stale one would be retrained.
 
 from milcam.io.model import read_description
+from milcam.settings.config import Settings
+from milcam.settings.predict import Measuring
 from milcam.study.season import load_season, read_traced_lengths
 
-PREDICT = config["predict"]
+PREDICT = SETTINGS.predict
 FAILURES = Path("results", "predict", "failures.tsv")
 
 
-@cache
-@plainly
+@from_manifest(frozen.SEASON)
 def season():
-    loaded = load_season(config)
+    loaded = load_season(SETTINGS)
     model_digest(None)
-    if config["traced_lengths"]:
-        read_traced_lengths(Path(config["traced_lengths"]), loaded.samples)
     return loaded
+
+
+@from_manifest(frozen.TRACED_LENGTHS)
+def traced_lengths():
+    return read_traced_lengths(SETTINGS.traced_lengths, season().samples) if SETTINGS.traced_lengths else ("", {})
 
 
 @cache
@@ -29,7 +33,7 @@ def prediction_shards(wildcards):
 @cache
 @plainly
 def model_description():
-    return read_description(Path(config["model"]))
+    return read_description(SETTINGS.model)
 
 
 def model_digest(wildcards):
@@ -37,19 +41,20 @@ def model_digest(wildcards):
 
 
 def season_digest(wildcards):
-    return config["images"], season().digest(season_shards()[int(wildcards.shard)], "name", "details")
+    return str(SETTINGS.images), season().digest(season_shards()[int(wildcards.shard)], "name", "details")
 
 
 def measuring_settings():
-    return {key: value for key, value in PREDICT.items() if key not in ("exports", "review_images")}
+    return {key: PREDICT.plain()[key] for key in Measuring.model_fields}
 
 
-def traced_lengths_stamp(wildcards):
-    return stamp(Path(config["traced_lengths"])) if config["traced_lengths"] else None
+def traced_lengths_digest(wildcards):
+    return hashlib.sha256(repr(traced_lengths()).encode()).hexdigest()
 
 
 def prediction_job(wildcards):
-    recipe = model_description()["settings"] | {"device": config["device"]}
+    trained = model_description()["settings"]["classifier"]
+    recipe = Settings(device=SETTINGS.device, classifier={key: trained[key] for key in Backbone.model_fields})
     return sizing.for_inference(season_shards()[int(wildcards.shard)], recipe)
 
 

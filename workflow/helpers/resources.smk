@@ -62,7 +62,7 @@ STAGE_OF_RULE = {
     "segment": "unet",
     "refine_masks": "crf",
     "map_scores": "unet",
-    "evaluate": "evaluation",
+    "score_masks": "evaluation",
     "map_attention": "unet",
     "describe_bags": "unet",
     "describe_images": "unet",

@@ -1,55 +1,57 @@
 # The inputs and params that depend on a variant's recipe.
 
+from milcam.settings.stages import Backbone
+
 
 def with_labels(files):
     """An input that training from masks does without."""
-    return lambda wildcards: files(wildcards) if config_of(wildcards)["supervision"] == "labels" else []
+    return lambda wildcards: files(wildcards) if config_of(wildcards).supervision == "labels" else []
 
 
 def check_shards(wildcards):
     """Counted from the training images alone, or adding any other image would retrain the model."""
-    return shard_count(len(study().training_samples(config["supervision"])), per_shard=25)
+    return shard_count(len(study().training_samples(SETTINGS.supervision)), per_shard=25)
 
 
 @plainly
 def training_digest(wildcards):
     require_examples(study(), config_of(wildcards))
-    supervision = config_of(wildcards)["supervision"]
+    supervision = config_of(wildcards).supervision
     return study().digest(study().training_samples(supervision), "mask" if supervision == "masks" else "labels")
 
 
 def weights_file(section, key):
-    if section["encoder"] in ("paper", "auto_encoder") or section["weights"] in (None, "none"):
+    if section.encoder in ("paper", "auto_encoder") or section.weights in (None, "none"):
         return []
-    if section["weights"] == "pretrained":
-        return f"results/weights/{section['encoder']}.safetensors"
-    if not Path(section["weights"]).is_file():
-        raise InputError(f"{key}.weights: no file {section['weights']}. Give a file, pretrained or none.")
-    return section["weights"]
+    if section.weights == "pretrained":
+        return f"results/weights/{section.encoder}.safetensors"
+    if not Path(section.weights).is_file():
+        raise InputError(f"{key}.weights: no file {section.weights}. Give a file, pretrained or none.")
+    return section.weights
 
 
 def weights_stamp(section):
-    path = Path(section["weights"] or "none")
+    path = Path(section.weights or "none")
     return stamp(path) if path.is_file() else None
 
 
 @plainly
 def encoder_weights(wildcards):
-    return weights_file(config_of(wildcards)["classifier"], "classifier")
+    return weights_file(config_of(wildcards).classifier, "classifier")
 
 
 def own_weights_stamp(wildcards):
-    return weights_stamp(config_of(wildcards)["classifier"])
+    return weights_stamp(config_of(wildcards).classifier)
 
 
 def starts_from_classifier(wildcards):
     variant = config_of(wildcards)
-    has_decoder = variant["classifier"]["crop"] is not None
-    return variant["supervision"] == "labels" and variant["unet"]["start"] == "classifier" and has_decoder
+    has_decoder = variant.classifier.lesson == "crops"
+    return variant.supervision == "labels" and variant.unet.start == "classifier" and has_decoder
 
 
 def first_labels(wildcards):
-    from_masks = config_of(wildcards)["supervision"] == "masks"
+    from_masks = config_of(wildcards).supervision == "masks"
     return (upstream("tiling", "masks.bin") if from_masks else upstream("pseudo_labels", "labels.bin"))(wildcards)
 
 
@@ -63,39 +65,37 @@ def fresh_network(wildcards):
     """The network to build, unless the U-Net carries on from the classifier."""
     if starts_from_classifier(wildcards):
         return None
-    shape = {key: config_of(wildcards)["classifier"][key] for key in ("encoder", "levels", "width")}
-    return shape | {"own_weights": own_weights_stamp(wildcards)}
+    shape = config_of(wildcards).classifier.model_dump(include=set(Backbone.model_fields))
+    return {"backbone": shape, "own_weights": own_weights_stamp(wildcards)}
 
 
 @plainly
 def calibration(wildcards):
-    if not config_of(wildcards)["crf"]["calibrate"]:
+    if not config_of(wildcards).crf.calibrate:
         return []
     if not study().calibration_samples():
-        raise InputError(f"{config['samples']}: crf.calibrate needs val images with masks. Add some, or turn it off.")
+        raise InputError(f"{SETTINGS.samples}: crf.calibrate needs val images with masks. Add some, or turn it off.")
     return [upstream("crf", "calibration.json")(wildcards)]
 
 
 def crf_settings(wildcards):
     """Where masks teach what counts as an object, it need not be long and thin."""
     variant = config_of(wildcards)
-    return variant["crf"] | ({"least_evidence": 0.0} if variant["supervision"] == "masks" else {})
+    return variant.crf.plain() | ({"least_evidence": 0.0} if variant.supervision == "masks" else {})
 
 
 def model_settings(wildcards):
     """How the model was made and is applied, without this machine's paths."""
-    kept = {key: config[key] for key in (*SHARED_KEYS, *STAGES[:-1])} | {"crf": crf_settings(wildcards)}
-    return kept | {"classifier": {key: value for key, value in config["classifier"].items() if key != "weights"}}
+    kept = {key: SETTINGS.plain()[key] for key in (*SHARED_KEYS, *STAGES[:-1])} | {"crf": crf_settings(wildcards)}
+    return kept | {"classifier": SETTINGS.classifier.model_dump(mode="json", exclude={"weights"})}
 
 
 def scored_recipe(wildcards):
-    return {key: config_of(wildcards)[key] for key in ("supervision", "pseudo_labels", "unet", "crf")} | {
-        "classifier": {"crop": config_of(wildcards)["classifier"]["crop"]}
-    }
+    return {key: config_of(wildcards).plain()[key] for key in (*SHARED_KEYS, *STAGES)}
 
 
 def training_logs(wildcards):
-    stages = ("classifier", "milcam", "unet") if config["supervision"] == "labels" else ("unet",)
+    stages = ("classifier", "milcam", "unet") if SETTINGS.supervision == "labels" else ("unet",)
     return [stage_file(MAIN, stage, "training.json") for stage in stages]
 
 

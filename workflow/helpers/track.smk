@@ -3,17 +3,16 @@
 from milcam.study.points import read_marks
 from milcam.study.sequences import NAME_PATTERN, load_sequences, source_digest, source_files
 
-TRACKING = config["tracking"]
+TRACKING = SETTINGS.tracking
 
 
 wildcard_constraints:
     name=NAME_PATTERN,
 
 
-@cache
-@plainly
+@from_manifest(frozen.SEQUENCES)
 def sequences():
-    loaded = load_sequences(config)
+    loaded = load_sequences(SETTINGS)
     for each in loaded.values():
         read_marks(each.points)
     return loaded
@@ -32,7 +31,7 @@ def sequence_digest(column):
 
 
 def tracking_settings(*stages):
-    return {stage: TRACKING[stage] for stage in stages}
+    return {stage: TRACKING.plain()[stage] for stage in stages}
 
 
 TRACKER_INPUTS = {
@@ -45,12 +44,12 @@ TRACKER_INPUTS = {
 
 def points_for_features(wildcards):
     """Pretrained features need none, so clicking more points does not compute them again."""
-    return track_file("points.npy") if TRACKING["features"]["encoder"] == "auto_encoder" else []
+    return track_file("points.npy") if TRACKING.features.encoder == "auto_encoder" else []
 
 
 @plainly
 def tracking_weights(wildcards):
-    return weights_file(TRACKING["features"], "tracking.features")
+    return weights_file(TRACKING.features, "tracking.features")
 
 
 def sequence_job(seconds_per_frame, network=False):
@@ -58,7 +57,7 @@ def sequence_job(seconds_per_frame, network=False):
         pack = Path(track_file("frames.npy").format(name=wildcards.name))
         size = sum(path.stat().st_size for path in source_files(sequences()[wildcards.name].frames))
         return sizing.for_sequence(
-            size, pack.stat().st_size if pack.exists() else None, config, seconds_per_frame, network
+            size, pack.stat().st_size if pack.exists() else None, SETTINGS, seconds_per_frame, network
         )
 
     return need

@@ -18,7 +18,7 @@ rule map_attention:
         runtime=minutes(attention_job),
         gpu=1,
     params:
-        settings=compare_settings("attention_level", "noisy_copies", "noise"),
+        settings=compare_settings(*Attention.model_fields),
         seed=settings("seed"),
         mixed_precision=settings("mixed_precision"),
         rows=shard_digest("test"),
@@ -46,7 +46,7 @@ rule describe_bags:
         mem_mb=memory(small_job),
         runtime=minutes(small_job),
     params:
-        size=COMPARE["superpixel_size"],
+        size=COMPARE.superpixel_size,
         code=sources("describe_bags"),
     script:
         "../scripts/describe_bags.py"
@@ -69,7 +69,7 @@ rule describe_images:
         mem_mb=memory(superpixel_job),
         runtime=minutes(superpixel_job),
     params:
-        size=COMPARE["superpixel_size"],
+        size=COMPARE.superpixel_size,
         rows=shard_digest("compared"),
         code=sources("describe_images"),
     script:
@@ -121,7 +121,7 @@ rule evaluate_methods:
         runtime=minutes(image_job(400)),
     params:
         settings=compare_settings("attention", "baselines"),
-        fpr=config["evaluation"]["fpr"],
+        fpr=SETTINGS.evaluation.fpr,
         rows=study_digest,
         code=sources("evaluate_methods"),
     script:
@@ -157,7 +157,7 @@ rule write_comparison:
         mem_mb=memory(image_job(120)),
         runtime=minutes(image_job(120)),
     params:
-        config=VARIANTS[MAIN],
+        config=SETTINGS.plain(),
         benchmarks=benchmark_patterns(*SEEDS, *MASK_TRAINED.values()),
         rows=study_digest,
         code=sources("write_comparison"),

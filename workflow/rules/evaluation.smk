@@ -3,6 +3,7 @@ rule map_scores:
     input:
         index=upstream("tiling", "tiles.json"),
         unet=upstream("unet", "network.safetensors"),
+        cpu_graph=upstream("unet", "cpu.onnx"),
         classifier=with_labels(upstream("classifier", "network.safetensors")),
         model=with_labels(upstream("milcam", "linear.json")),
     output:
@@ -19,7 +20,7 @@ rule map_scores:
         runtime=minutes(inference_job("scored", passes=3)),
         gpu=1,
     params:
-        level=lambda wildcards: config_of(wildcards)["features"]["level"],
+        level=lambda wildcards: config_of(wildcards).features.level,
         mixed_precision=settings("mixed_precision"),
         rows=shard_digest("scored"),
         code=sources("map_scores"),
@@ -27,28 +28,71 @@ rule map_scores:
         "../scripts/map_scores.py"
 
 
-rule evaluate:
-    """Score each stage against the masks, and the result against the labels."""
+rule count_scores:
+    """Count a shard's U-Net scores on root and on soil, for the threshold at a fixed FPR."""
     input:
-        index=upstream("tiling", "tiles.json"),
-        maps=every_shard("unet", "stage_maps-{shard}.zip", "scored"),
-        masks=every_shard("crf", "masks-{shard}.zip"),
+        maps=upstream("unet", "stage_maps-{shard}.zip"),
     output:
-        evaluation="results/stages/evaluation/{variant}/evaluation.json",
+        tally="results/stages/unet/{variant}/tally-{shard}.json",
     log:
-        "results/logs/evaluate/{variant}.log",
-    benchmark:
-        "results/benchmarks/evaluate/{variant}.tsv"
+        "results/logs/count_scores/{variant}.shard-{shard}.log",
     conda:
         "../../envs/core.yaml"
     threads: 4
     resources:
-        mem_mb=memory(image_job(200)),
-        runtime=minutes(image_job(200)),
+        mem_mb=memory(shard_job("scored", 100)),
+        runtime=minutes(shard_job("scored", 100)),
     params:
-        settings=settings("evaluation"),
+        rows=study_digest,
+        code=sources("count_scores"),
+    script:
+        "../scripts/count_scores.py"
+
+
+rule score_masks:
+    """Score a shard: each stage against the masks, and the result against the labels."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        maps=every_shard("unet", "stage_maps-{shard}.zip", "scored"),
+        tallies=every_shard("unet", "tally-{shard}.json", "scored"),
+        masks=every_shard("crf", "masks-{shard}.zip"),
+    output:
+        scores="results/stages/evaluation/{variant}/scores-{shard}.json",
+    log:
+        "results/logs/score_masks/{variant}.shard-{shard}.log",
+    benchmark:
+        "results/benchmarks/score_masks/{variant}.shard-{shard}.tsv"
+    conda:
+        "../../envs/core.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(shard_job("evaluated", 200)),
+        runtime=minutes(shard_job("evaluated", 200)),
+    params:
         recipe=scored_recipe,
         rows=study_digest,
+        code=sources("score_masks"),
+    script:
+        "../scripts/score_masks.py"
+
+
+rule evaluate:
+    """Pool the shards' scores."""
+    input:
+        tallies=every_shard("unet", "tally-{shard}.json", "scored"),
+        scores=every_shard("evaluation", "scores-{shard}.json", "evaluated"),
+    output:
+        evaluation="results/stages/evaluation/{variant}/evaluation.json",
+    log:
+        "results/logs/evaluate/{variant}.log",
+    conda:
+        "../../envs/core.yaml"
+    threads: 1
+    resources:
+        mem_mb=memory(small_job),
+        runtime=minutes(small_job),
+    params:
+        settings=settings("evaluation"),
         code=sources("evaluate"),
     script:
         "../scripts/evaluate.py"

@@ -1,4 +1,5 @@
-# Every file is checked, but only when training must start anew: a changed test mask must not retrain the model.
+# Every file is checked, but only when training must start anew: neither a changed test mask nor a new check may
+# retrain the model.
 rule check_images:
     """Open every image and mask of a shard, and list what is wrong."""
     output:
@@ -16,7 +17,6 @@ rule check_images:
     params:
         shards=check_shards,
         rows=training_digest,
-        code=sources("check_images"),
     script:
         "../scripts/check_images.py"
 
@@ -33,8 +33,6 @@ rule gather_checks:
     conda:
         "../../envs/core.yaml"
     threads: 1
-    params:
-        code=sources("gather_checks"),
     script:
         "../scripts/gather_checks.py"
 

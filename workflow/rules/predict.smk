@@ -64,9 +64,8 @@ rule write_prediction:
         mem_mb=memory(season_job),
         runtime=minutes(season_job),
     params:
-        review_images=PREDICT["review_images"],
-        traced_lengths=config["traced_lengths"],
-        traced_stamp=traced_lengths_stamp,
+        review_images=PREDICT.review_images,
+        traced_lengths=traced_lengths_digest,
         code=sources("write_prediction"),
     script:
         "../scripts/write_prediction.py"
@@ -75,5 +74,5 @@ rule write_prediction:
 rule predict:
     input:
         rules.write_prediction.output,
-        expand("results/predict/{kind}", kind=["masks", "overlays", *PREDICT["exports"]]),
+        expand("results/predict/{kind}", kind=["masks", "overlays", *PREDICT.exports]),
     localrule: True

@@ -20,7 +20,7 @@ rule make_pseudo_labels:
         gpu=1,
     params:
         settings=settings("pseudo_labels"),
-        level=lambda wildcards: config_of(wildcards)["features"]["level"],
+        level=lambda wildcards: config_of(wildcards).features.level,
         mixed_precision=settings("mixed_precision"),
         code=sources("make_pseudo_labels"),
     script:

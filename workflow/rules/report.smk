@@ -18,7 +18,7 @@ rule write_report:
         mem_mb=memory(image_job(80)),
         runtime=minutes(image_job(80)),
     params:
-        config=VARIANTS[MAIN],
+        config=SETTINGS.plain(),
         benchmarks=benchmark_patterns(MAIN),
         rows=study_digest,
         code=sources("write_report"),

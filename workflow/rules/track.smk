@@ -14,7 +14,7 @@ rule read_frames:
         mem_mb=memory(sequence_job(0.2)),
         runtime=minutes(sequence_job(0.2)),
     params:
-        settings=TRACKING["frames"],
+        settings=TRACKING.frames.plain(),
         source=sequence_digest("frames"),
         code=sources("read_frames"),
     script:
@@ -60,7 +60,7 @@ rule make_superpixels:
         mem_mb=memory(sequence_job(0.3)),
         runtime=minutes(sequence_job(0.3)),
     params:
-        settings=TRACKING["superpixels"],
+        settings=TRACKING.superpixels.plain(),
         code=sources("make_superpixels"),
     script:
         "../scripts/make_superpixels.py"
@@ -88,10 +88,10 @@ rule describe_superpixels:
         runtime=minutes(sequence_job(1.0, network=True)),
         gpu=1,
     params:
-        settings=TRACKING["features"],
-        seed=config["seed"],
-        mixed_precision=config["mixed_precision"],
-        own_weights=weights_stamp(TRACKING["features"]),
+        settings=TRACKING.features.plain(),
+        seed=SETTINGS.seed,
+        mixed_precision=SETTINGS.mixed_precision,
+        own_weights=weights_stamp(TRACKING.features),
         code=sources("describe_superpixels"),
     script:
         "../scripts/describe_superpixels.py"
@@ -115,7 +115,7 @@ rule fit_object_model:
         runtime=minutes(sequence_job(0.1)),
     params:
         settings=tracking_settings("object_model"),
-        seed=config["seed"],
+        seed=SETTINGS.seed,
         code=sources("fit_object_model"),
     script:
         "../scripts/fit_object_model.py"
@@ -140,7 +140,7 @@ rule fit_similarity:
         runtime=minutes(sequence_job(0.1)),
     params:
         settings=tracking_settings("similarity"),
-        seed=config["seed"],
+        seed=SETTINGS.seed,
         code=sources("fit_similarity"),
     script:
         "../scripts/fit_similarity.py"
@@ -193,7 +193,7 @@ rule refit:
         runtime=minutes(sequence_job(1.5)),
     params:
         settings=tracking_settings("object_model", "similarity", "graph", "rounds"),
-        seed=config["seed"],
+        seed=SETTINGS.seed,
         code=sources("refit"),
     script:
         "../scripts/refit.py"
@@ -219,7 +219,7 @@ rule refine_edges:
         mem_mb=memory(sequence_job(1.0)),
         runtime=minutes(sequence_job(1.0)),
     params:
-        settings=TRACKING["edges"],
+        settings=TRACKING.edges.plain(),
         code=sources("refine_edges"),
     script:
         "../scripts/refine_edges.py"

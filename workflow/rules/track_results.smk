@@ -40,7 +40,7 @@ rule evaluate_sequence:
         mem_mb=memory(sequence_job(0.2)),
         runtime=minutes(sequence_job(0.2)),
     params:
-        least_chance=TRACKING["graph"]["least_chance"],
+        least_chance=TRACKING.graph.least_chance,
         truth=sequence_digest("truth"),
         code=sources("evaluate_sequence"),
     script:

@@ -30,32 +30,6 @@ rule train_unet:
         "../scripts/train_unet.py"
 
 
-rule segment:
-    """Score a shard's images with the U-Net."""
-    input:
-        index=upstream("tiling", "tiles.json"),
-        unet=upstream("unet", "network.safetensors"),
-    output:
-        maps="results/stages/unet/{variant}/maps-{shard}.zip",
-    log:
-        "results/logs/segment/{variant}.shard-{shard}.log",
-    benchmark:
-        "results/benchmarks/segment/{variant}.shard-{shard}.tsv"
-    conda:
-        "../../envs/torch.yaml"
-    threads: 4
-    resources:
-        mem_mb=memory(inference_job("all")),
-        runtime=minutes(inference_job("all")),
-        gpu=1,
-    params:
-        mixed_precision=settings("mixed_precision"),
-        rows=shard_digest("all"),
-        code=sources("segment"),
-    script:
-        "../scripts/segment.py"
-
-
 rule quantize:
     """Make the graph that predicts on a CPU."""
     input:
@@ -78,6 +52,33 @@ rule quantize:
         code=sources("quantize"),
     script:
         "../scripts/quantize.py"
+
+
+rule segment:
+    """Score a shard's images with the U-Net, as `predict` would."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        unet=upstream("unet", "network.safetensors"),
+        cpu_graph=upstream("unet", "cpu.onnx"),
+    output:
+        maps="results/stages/unet/{variant}/maps-{shard}.zip",
+    log:
+        "results/logs/segment/{variant}.shard-{shard}.log",
+    benchmark:
+        "results/benchmarks/segment/{variant}.shard-{shard}.tsv"
+    conda:
+        "../../envs/torch.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(inference_job("all")),
+        runtime=minutes(inference_job("all")),
+        gpu=1,
+    params:
+        mixed_precision=settings("mixed_precision"),
+        rows=shard_digest("all"),
+        code=sources("segment"),
+    script:
+        "../scripts/segment.py"
 
 
 rule unet:

@@ -3,11 +3,11 @@ from wiring import job
 
 from milcam.io.archives import open_archives
 from milcam.io.files import read_json, write_json
-from milcam.study.sequences import load_sequences
 from milcam.track.evaluation import evaluate_sequence
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    sequence, labels = load_sequences(snakemake.config)[snakemake.wildcards.name], np.load(inputs.labels, mmap_mode="r")
+    sequence, labels = frozen.SEQUENCES.read()[snakemake.wildcards.name], np.load(inputs.labels, mmap_mode="r")
     stages = {
         "object_model": np.load(inputs.first_chances) >= params.least_chance,
         "paths": np.load(inputs.first_tracked),

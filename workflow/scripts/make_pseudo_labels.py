@@ -3,6 +3,7 @@ from wiring import job
 
 from milcam.io.packs import Tiles
 from milcam.nets.network import load_network
+from milcam.settings.stages import PseudoLabels
 from milcam.stages.milcam import LinearModel
 from milcam.stages.pseudo_labels import write_pseudo_labels
 
@@ -10,4 +11,4 @@ with job(snakemake) as (inputs, outputs, params):
     device = device_of(snakemake)
     network, model = load_network(inputs.classifier), LinearModel.load(inputs.model)
     tiles = Tiles(inputs.index, inputs.pixels)
-    write_pseudo_labels(network, model, params.level, tiles, params.settings, device, outputs.labels)
+    write_pseudo_labels(network, model, params.level, tiles, PseudoLabels(**params.settings), device, outputs.labels)

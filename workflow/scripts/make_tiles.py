@@ -1,10 +1,17 @@
 from wiring import job
 
+from milcam.settings.stages import Tiling
 from milcam.stages.tiling import make_tiles
-from milcam.study.manifest import load_study
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    study = load_study(snakemake.config)
+    study = frozen.STUDY.read()
     make_tiles(
-        study, params.settings, params.supervision, params.seed, snakemake.threads, outputs.index, outputs.pixels
+        study,
+        Tiling(**params.settings),
+        params.supervision,
+        params.seed,
+        snakemake.threads,
+        outputs.index,
+        outputs.pixels,
     )

@@ -7,7 +7,8 @@ from milcam.compare.methods import ATTENTION
 from milcam.io.packs import Tiles
 from milcam.nets.network import load_network
 from milcam.scoring.score_maps import write_maps
-from milcam.study.manifest import load_study
+from milcam.settings.compare import Attention
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
     device, key = device_of(snakemake), snakemake.wildcards.method
@@ -15,6 +16,6 @@ with job(snakemake) as (inputs, outputs, params):
     if network.architecture.decoder:
         refit_bag_head(network, tiles, device)
     manual_seed(params.seed)
-    scorer = attention_scorer(ATTENTION[key].load(), network, params.settings, device)
-    samples = load_study(snakemake.config).shard("test", snakemake.wildcards.shard)
-    write_maps({key: scorer}, samples, tiles.site.scale, snakemake.threads, outputs.maps)
+    scorer = attention_scorer(ATTENTION[key].load(), network, Attention(**params.settings), device)
+    samples = frozen.STUDY.read().shard("test", snakemake.wildcards.shard)
+    write_maps({(key,): scorer}, samples, tiles.site.scale, snakemake.threads, outputs.maps)

@@ -5,12 +5,13 @@ from wiring import job
 from milcam.io.files import write_json
 from milcam.predict.batch import predict_images
 from milcam.predict.store import Store
-from milcam.study.season import load_season
+from milcam.settings.predict import Measuring
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    config, store = snakemake.config, Store(Path("results/stages/predict/store"), params.model + params.analysis)
-    samples = load_season(config).shard("all", snakemake.wildcards.shard)
+    config, store = frozen.SETTINGS.read(), Store(Path("results/stages/predict/store"), params.model + params.analysis)
+    samples = frozen.SEASON.read().shard("all", snakemake.wildcards.shard)
     records = predict_images(
-        Path(config["model"]), samples, store, params.settings, config["device"], snakemake.threads
+        config.model, samples, store, Measuring(**params.settings), config.device, snakemake.threads
     )
     write_json(outputs.records, records)

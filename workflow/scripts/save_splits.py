@@ -2,7 +2,7 @@ from wiring import job
 
 from milcam.io.files import write_table
 from milcam.study.checks import split_records
-from milcam.study.manifest import load_study
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    write_table(outputs.splits, split_records(load_study(snakemake.config)))
+    write_table(outputs.splits, split_records(frozen.STUDY.read()))

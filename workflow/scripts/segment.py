@@ -1,12 +1,11 @@
-from torch_wiring import device_of
 from wiring import job
 
 from milcam.io.packs import Site
-from milcam.nets.network import load_network
-from milcam.scoring.score_maps import write_segmentation
-from milcam.study.manifest import load_study
+from milcam.nets.engine import Engine
+from milcam.stages.crf import write_scores
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    device = device_of(snakemake)
-    samples = load_study(snakemake.config).shard("all", snakemake.wildcards.shard)
-    write_segmentation(load_network(inputs.unet), samples, Site.load(inputs.index).scale, device, outputs.maps)
+    engine = Engine(inputs.unet, inputs.cpu_graph, frozen.SETTINGS.read().device, params.mixed_precision, threads=1)
+    samples = frozen.STUDY.read().shard("all", snakemake.wildcards.shard)
+    write_scores(engine, samples, Site.load(inputs.index).scale, snakemake.threads, outputs.maps)

@@ -9,11 +9,12 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device, choose_device
 from milcam.nets.network import Network, save_network
 from milcam.provenance import versions
+from milcam.wiring import frozen
 
 
 def device_of(snakemake: Any) -> Device:
     # `device` is no param: looking at a cluster's results on a laptop must not retrain them.
-    device = choose_device(snakemake.config["device"], snakemake.params.mixed_precision, snakemake.threads)
+    device = choose_device(frozen.SETTINGS.read().device, snakemake.params.mixed_precision, snakemake.threads)
     logging.getLogger("milcam").info("Running on %s.", device)
     return device
 
@@ -21,7 +22,7 @@ def device_of(snakemake: Any) -> Device:
 def checkpoint_of(snakemake: Any, device: Device) -> Checkpoint:
     folder = Path("results", "checkpoints", snakemake.rule, snakemake.wildcards[0])
     settings = [dict(snakemake.params), str(device.precision)]
-    return Checkpoint.keyed(folder, map(Path, snakemake.input), settings, snakemake.config["checkpoint_seconds"])
+    return Checkpoint.keyed(folder, map(Path, snakemake.input), settings, frozen.SETTINGS.read().checkpoint_seconds)
 
 
 def finish_training(

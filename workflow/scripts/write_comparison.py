@@ -6,19 +6,20 @@ from milcam.io.files import read_json
 from milcam.io.packs import Site
 from milcam.report.comparison import write_comparison
 from milcam.report.costs import stage_costs
-from milcam.study.manifest import load_study
+from milcam.settings.config import Settings
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    config, runs = params.config, [read_json(path) for path in inputs.evaluations]
+    config, runs = Settings(**params.config), [read_json(path) for path in inputs.evaluations]
     methods = {
-        "attention": attention_rows(config["compare"]),
-        "segmentation": segmentation_rows(config["compare"], bool(inputs.mask_trained)),
+        "attention": attention_rows(config.compare),
+        "segmentation": segmentation_rows(config.compare, bool(inputs.mask_trained)),
     }
-    tables = {name: table_rows(rows, runs, config["evaluation"]["fpr"]) for name, rows in methods.items()}
+    tables = {name: table_rows(rows, runs, config.evaluation.fpr) for name, rows in methods.items()}
     write_formats(tables["attention"], outputs.attention, outputs.attention_markdown, outputs.attention_latex)
     write_formats(
         tables["segmentation"], outputs.segmentation, outputs.segmentation_markdown, outputs.segmentation_latex
     )
-    study, site, costs = load_study(snakemake.config), Site.load(inputs.index), stage_costs(params.benchmarks)
+    study, site, costs = frozen.STUDY.read(), Site.load(inputs.index), stage_costs(params.benchmarks)
     with open_results(inputs.maps, inputs.mask_trained, inputs.masks) as results:
         write_comparison(study, results, methods, tables, runs, site, costs, config, outputs.page)

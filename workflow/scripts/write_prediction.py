@@ -1,19 +1,15 @@
-from pathlib import Path
-
 from wiring import job
 
 from milcam.io.files import write_table
 from milcam.predict.tables import agreement, gathered, review_rows, trait_rows, visit_rows
 from milcam.report.prediction import write_prediction
-from milcam.study.season import load_season, read_traced_lengths
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
     records, failures = gathered(inputs.records)
     visits, review = visit_rows(records), review_rows(records, params.review_images, outputs.review)
-    compared = None
-    if params.traced_lengths:
-        traced = read_traced_lengths(Path(params.traced_lengths), load_season(snakemake.config).samples)
-        compared = agreement(records, *traced)
+    column, traced = frozen.TRACED_LENGTHS.read()
+    compared = agreement(records, column, traced) if traced else None
     write_table(outputs.traits, trait_rows(records))
     write_table(outputs.by_depth, visits, ("experiment", "tube", "window", "depth_cm", "date"))
     write_table(outputs.failures, failures, ("image", "error"))

@@ -6,12 +6,13 @@ from milcam.io.packs import Site
 from milcam.report.costs import stage_costs
 from milcam.report.training import run_record, write_report
 from milcam.scoring.evaluation import Results
-from milcam.study.manifest import load_study
+from milcam.settings.config import Settings
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    study, evaluation, site = load_study(snakemake.config), read_json(inputs.evaluation), Site.load(inputs.index)
+    study, evaluation, site = frozen.STUDY.read(), read_json(inputs.evaluation), Site.load(inputs.index)
     trainings = {path.parent.parent.name: read_json(path) for path in inputs.trainings}
-    costs = stage_costs(params.benchmarks)
+    config, costs = Settings(**params.config), stage_costs(params.benchmarks)
     with open_archives(inputs.maps) as maps, open_archives(inputs.masks) as masks:
-        write_report(study, Results(maps, masks), evaluation, site, trainings, costs, params.config, outputs.page)
-    write_json(outputs.record, run_record(params.config, trainings))
+        write_report(study, Results(maps, masks), evaluation, site, trainings, costs, config, outputs.page)
+    write_json(outputs.record, run_record(config, trainings))

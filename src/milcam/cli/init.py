@@ -7,12 +7,13 @@ from pathlib import Path
 
 from milcam.errors import InputError, refuse
 from milcam.io.files import write_table, write_text
-from milcam.settings.loading import study_config
+from milcam.settings.loading import load_settings
 from milcam.settings.places import CONFIG, PROFILE, WORKFLOW_ROOT
 from milcam.sheets.editing import append_rows, require_editable
 from milcam.sheets.reading import file_key, path_cell, read_sheet
+from milcam.study.manifest import Sample
 from milcam.study.regions import TILE_COLUMNS
-from milcam.study.samples import Sample, sample_cells
+from milcam.study.samples import sample_cells
 from milcam.study.season import find_images
 
 SAMPLES, TILES = Path("samples.tsv"), Path("tile_labels.tsv")
@@ -50,7 +51,7 @@ def start_study(images: Path, study: Path) -> str:
             write_table(TILES, [], TILE_COLUMNS)
         if not PROFILE.exists():
             write_text(PROFILE, (WORKFLOW_ROOT / PROFILE).read_text())
-        sheet = Path(study_config({})[0]["samples"] or SAMPLES)
+        sheet = load_settings().samples or SAMPLES
         added = _add_rows(sheet, samples)
     where = f" -d {shlex.quote(str(study))}" if study != Path() else ""
     placed = sum(bool(sample.detail("tube")) for sample in samples)

@@ -1,6 +1,6 @@
 """Table 1's attention maps, all from the run's own classifier."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -16,8 +16,8 @@ from milcam.nets.device import Device
 from milcam.nets.inference import on_device, score_images
 from milcam.nets.network import Network, enlarged
 from milcam.nets.windows import Scorer
+from milcam.settings.compare import Attention
 
-Settings = Mapping[str, Any]
 ROOT = 1
 MOST_BAGS_FOR_HEAD = 400
 
@@ -36,15 +36,15 @@ class Classifier(nn.Module):
         return logits - logits.mean(dim=1, keepdim=True)
 
 
-def cam(classifier: Classifier, images: Tensor, settings: Settings) -> Tensor:
-    return classifier.network.class_activation(images)
+def cam(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
+    return classifier.network.class_activation(classifier.network.encoder(images)[-1])
 
 
-def grad_cam(classifier: Classifier, images: Tensor, settings: Settings) -> Tensor:
+def grad_cam(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
     return _from_library(torchcam.GradCAM, classifier, images)
 
 
-def grad_cam_pp(classifier: Classifier, images: Tensor, settings: Settings) -> Tensor:
+def grad_cam_pp(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
     """Written out, because torchcam 0.5 leaves the pixel weights undivided."""
     tapped: list[Tensor] = []
     with classifier.tapped.register_forward_hook(lambda _, __, output: tapped.append(output)):
@@ -55,26 +55,26 @@ def grad_cam_pp(classifier: Classifier, images: Tensor, settings: Settings) -> T
     return (weights * maps).sum(dim=1).relu()
 
 
-def smoothgrad(classifier: Classifier, images: Tensor, settings: Settings) -> Tensor:
+def smoothgrad(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
     """As the paper has it: the mean of Grad-CAM maps of noisy copies."""
-    copies = (images + settings["noise"] * torch.randn_like(images) for _ in range(settings["noisy_copies"]))
+    copies = (images + settings.noise * torch.randn_like(images) for _ in range(settings.noisy_copies))
     return torch.stack([grad_cam(classifier, copy, settings) for copy in copies]).mean(dim=0)
 
 
-def smooth_grad_cam_pp(classifier: Classifier, images: Tensor, settings: Settings) -> Tensor:
-    options = {"num_samples": settings["noisy_copies"], "std": settings["noise"]}
+def smooth_grad_cam_pp(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
+    options = {"num_samples": settings.noisy_copies, "std": settings.noise}
     return _from_library(torchcam.SmoothGradCAMpp, classifier, images, **options)
 
 
-def score_cam(classifier: Classifier, images: Tensor, settings: Settings) -> Tensor:
+def score_cam(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
     return _from_library(torchcam.ScoreCAM, classifier, images, batch_size=8 if images.is_cuda else 1)
 
 
 def attention_scorer(
-    method: Callable[[Classifier, Tensor, Settings], Tensor], network: Network, settings: Settings, device: Device
+    method: Callable[[Classifier, Tensor, Attention], Tensor], network: Network, settings: Attention, device: Device
 ) -> Scorer:
     """Each image's map is stretched to 0-1, and stored as log-odds like every other score."""
-    classifier = Classifier(network, min(settings["attention_level"], network.architecture.levels))
+    classifier = Classifier(network, min(settings.attention_level, network.architecture.levels))
 
     def head(images: Tensor) -> Tensor:
         with torch.enable_grad():

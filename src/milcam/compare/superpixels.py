@@ -18,7 +18,7 @@ from milcam.io.maps import encode_map
 from milcam.io.packs import Tile, Tiles, as_bags
 from milcam.parallel import progress, threaded
 from milcam.stages.bags import Instances, sample_bags
-from milcam.study.samples import Sample
+from milcam.study.manifest import Sample
 
 Features = NDArray[np.float32]
 Learner = Callable[[Instances, Generator], Callable[[Features], NDArray[Any]]]

@@ -1,7 +1,7 @@
 """Where training looks: crops of tiles, at random or around the places that the network finds most root-like."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -14,6 +14,7 @@ from milcam.nets.device import Device
 from milcam.nets.inference import score_images
 from milcam.nets.network import Network
 from milcam.parallel import threaded
+from milcam.settings.stages import Training
 
 SEARCHED_PIXELS = 15_000_000  # of each label, before each round
 FALSE_ALARM_SHARE = 0.5
@@ -89,12 +90,12 @@ def strongest_spots(
 class SoilCrops:
     """Soil like that around the roots, and half the time a place where the network last raised a false alarm."""
 
-    def __init__(self, tiles: Tiles, among: Sequence[Tile], settings: Mapping[str, Any]) -> None:
-        self._tiles, self._size, self._doubted_share = tiles, settings["crop"], settings["doubted_share"]
+    def __init__(self, tiles: Tiles, among: Sequence[Tile], settings: Training) -> None:
+        self._tiles, self._size, self._doubted_share = tiles, settings.crop, settings.doubted_share
         self._soil = [tile for tile in among if not tile.is_root]
         self._chances = _normalised([tile.likeness for tile in self._soil])
         self._alarms: list[Spot] = []
-        self._most_alarms = settings["alarms_per_tile"]
+        self._most_alarms = settings.alarms_per_tile
 
     def find_false_alarms(self, network: Network, device: Device, rng: Generator) -> None:
         found = (peaks(*each, self._most_alarms) for each in searched(network, self._tiles, self._soil, device, rng))

@@ -1,10 +1,8 @@
 """One network class for both recipes, and its weights on disk."""
 
 import json
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -15,6 +13,7 @@ from torch.nn import functional
 from milcam.io.files import written
 from milcam.nets.light_unet import LightDecoder, TimmEncoder
 from milcam.nets.paper_unet import PaperDecoder, PaperEncoder
+from milcam.settings.stages import Backbone
 
 PAPER_ENCODER = "paper"
 RARE_ROOT_LOGIT = -3.0
@@ -67,9 +66,20 @@ class Network(nn.Module):
         logits: Tensor = self.bag_head(maps[-1].mean(dim=(2, 3))).float()
         return logits
 
-    def class_activation(self, images: Tensor) -> Tensor:
+    def class_activation(self, deepest: Tensor) -> Tensor:
         """CAM: the bag head applied before pooling, so that its mean is the tile's root log-odds."""
-        return root_log_odds(self.bag_head(self.encoder(images)[-1].movedim(1, 3)).movedim(3, 1))
+        return root_log_odds(self.bag_head(deepest.movedim(1, 3)).movedim(3, 1))
+
+    def levels(self, images: Tensor) -> dict[int | str, Tensor]:
+        """All that `features` can give, from one pass."""
+        maps = self.encoder(images)
+        return dict(enumerate(maps, start=1)) | ({"decoder": self.decoder(maps)} if self.architecture.decoder else {})
+
+    def own_logits(self, levels: dict[int | str, Tensor], images: Tensor) -> Tensor:
+        """Its pixel scores. The paper's classifier has none, and gives its class activation map."""
+        if self.architecture.decoder:
+            return self.logits_from(levels["decoder"], images)
+        return enlarged(self.class_activation(levels[self.architecture.levels]), images)
 
     def features(self, images: Tensor, level: int | str) -> Tensor:
         """The maps of an encoder level, counted from 1, or the decoder's last ones."""
@@ -78,9 +88,9 @@ class Network(nn.Module):
         return features
 
 
-def new_network(settings: Mapping[str, Any], weights: Path | None, seed: int, decoder: bool = True) -> Network:
+def new_network(settings: Backbone, weights: Path | None, seed: int, decoder: bool = True) -> Network:
     torch.manual_seed(seed)
-    network = Network(Architecture(settings["encoder"], settings["levels"], settings["width"], decoder))
+    network = Network(Architecture(settings.encoder, settings.levels, settings.width, decoder))
     if weights and isinstance(network.encoder, TimmEncoder):
         network.encoder.load_pretrained(weights)
     return network

@@ -7,7 +7,6 @@ A step's randomness comes from its number alone, so a resumed run repeats an uni
 import copy
 import logging
 import math
-from collections.abc import Mapping
 from itertools import accumulate, pairwise
 from typing import Any, Protocol
 
@@ -23,6 +22,7 @@ from milcam.nets.device import Device
 from milcam.nets.inference import on_device
 from milcam.nets.network import Network
 from milcam.parallel import progress, threaded
+from milcam.settings.stages import Schedule
 
 log = logging.getLogger(__name__)
 CURVE_POINTS = 60
@@ -43,11 +43,11 @@ class Lesson(Protocol):
 
 
 def train(
-    network: Network, lesson: Lesson, settings: Mapping[str, Any], seed: int, device: Device, checkpoint: Checkpoint
+    network: Network, lesson: Lesson, settings: Schedule, seed: int, device: Device, checkpoint: Checkpoint
 ) -> list[Record]:
     """Train in place, and return the loss curve."""
-    unit = lesson.steps_per_epoch if settings["unit"] == "epochs" else 1
-    bounds = [0, *accumulate(length * unit for length in settings["rounds"])]
+    unit = lesson.steps_per_epoch if settings.unit == "epochs" else 1
+    bounds = [0, *accumulate(length * unit for length in settings.rounds)]
     on_device(network, device)
     average, teacher = copy.deepcopy(network), copy.deepcopy(network)
     optimizer = _optimizer(network, settings)
@@ -80,7 +80,7 @@ def train(
             scaler.scale(loss).backward()
             scaler.step(optimizer)
             scaler.update()
-            _follow(average, network, min(settings["averaging"], step / (step + 5)))
+            _follow(average, network, min(settings.averaging, step / (step + 5)))
             losses[step], done = loss.detach(), step + 1
             if checkpoint.is_due:
                 checkpoint.save(
@@ -95,9 +95,9 @@ def train(
     return _curve(losses.cpu().numpy())
 
 
-def learning_rate(settings: Mapping[str, Any], position: float) -> float:
-    peak: float = settings["learning_rate"]
-    if settings["schedule"] == "constant":
+def learning_rate(settings: Schedule, position: float) -> float:
+    peak = settings.learning_rate
+    if settings.schedule == "constant":
         return peak
     if position < WARM_UP_SHARE:
         return peak * (0.04 + 0.96 * position / WARM_UP_SHARE)
@@ -109,11 +109,11 @@ def epoch_order(step: int, size: int, seed: int) -> int:
     return int(default_rng([seed, step // size, 3]).permutation(size)[step % size])
 
 
-def _optimizer(network: Network, settings: Mapping[str, Any]) -> torch.optim.Optimizer:
-    rate, momentum = settings["learning_rate"], settings["momentum"]
-    if settings["optimizer"] == "sgd":
+def _optimizer(network: Network, settings: Schedule) -> torch.optim.Optimizer:
+    rate, momentum = settings.learning_rate, settings.momentum
+    if settings.optimizer == "sgd":
         return torch.optim.SGD(network.parameters(), rate, momentum)
-    kind = torch.optim.AdamW if settings["optimizer"] == "adamw" else torch.optim.Adam
+    kind = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam
     return kind(network.parameters(), rate, betas=(momentum, 0.999), fused=True)
 
 

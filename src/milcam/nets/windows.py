@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ GPU_WINDOW, GPU_BATCH_PIXELS = 1536, 4_000_000
 REACH_IN_STRIDES = 7  # how far either kind of network looks from a pixel
 
 Scorer = Callable[[Iterable[Pixels]], Iterator[Scores]]
-Engine = Callable[[Pixels], Scores]  # N x H x W x 3 to N x H x W
+BatchScorer = Callable[[Pixels], Scores]  # N x H x W x 3 to N x H x W, perhaps with channels after
 
 
 class Span(NamedTuple):
@@ -33,8 +33,9 @@ class Span(NamedTuple):
 
 @dataclass
 class _Canvas:
-    scores: Scores
+    shape: tuple[int, ...]
     windows_left: int
+    scores: Scores = field(init=False)  # made for its first window, which shows the channels
 
 
 class _Window(NamedTuple):
@@ -58,7 +59,11 @@ def spans(length: int, longest: int, halo: int, stride: int) -> list[Span]:
 
 
 def score_in_windows(
-    engine: Engine, images: Iterable[Pixels], stride: int, longest: int = CPU_WINDOW, budget: int = CPU_BATCH_PIXELS
+    engine: BatchScorer,
+    images: Iterable[Pixels],
+    stride: int,
+    longest: int = CPU_WINDOW,
+    budget: int = CPU_BATCH_PIXELS,
 ) -> Iterator[Scores]:
     """Yield each image's scores, in order. Windows of one size are batched up to `budget` pixels."""
     halo = REACH_IN_STRIDES * stride
@@ -67,7 +72,7 @@ def score_in_windows(
     batch: list[_Window] = []
     for image in images:
         cuts = list(product(*(spans(length, longest, halo, stride) for length in image.shape[:2])))
-        canvases.append(_Canvas(np.empty(image.shape[:2], np.float32), len(cuts)))
+        canvases.append(_Canvas(image.shape[:2], len(cuts)))
         for rows, columns in cuts:
             pixels = _padded_cut(image, rows.shown, columns.shown)
             if batch and (pixels.shape != batch[0].pixels.shape or (len(batch) + 1) * pixels.size > 3 * budget):
@@ -82,9 +87,11 @@ def score_in_windows(
     yield from (canvas.scores for canvas in canvases)
 
 
-def _paint(engine: Engine, batch: list[_Window]) -> None:
+def _paint(engine: BatchScorer, batch: list[_Window]) -> None:
     scored = engine(np.stack([window.pixels for window in batch]))
     for (_, canvas, rows, columns), scores in zip(batch, scored, strict=True):
+        if not rows.kept.start and not columns.kept.start:
+            canvas.scores = np.empty(canvas.shape + scores.shape[2:], np.float32)
         canvas.scores[rows.kept, columns.kept] = scores[rows.kept_within_shown, columns.kept_within_shown]
         canvas.windows_left -= 1
     batch.clear()

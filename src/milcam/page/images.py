@@ -1,7 +1,6 @@
 """Marking images, or tiles of them, as root or soil."""
 
 from collections import Counter
-from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -13,11 +12,12 @@ from milcam.io.files import write_table
 from milcam.io.images import image_shape, read_image
 from milcam.page.order import in_turn, review_list, spread
 from milcam.page.task import Task, as_jpeg
+from milcam.settings.config import Settings
 from milcam.sheets.editing import Cells, append_rows, require_editable
 from milcam.sheets.reading import Row, file_key, read_sheet
+from milcam.study.manifest import stable_hash
 from milcam.study.regions import TILE_COLUMNS, labelled_regions
 from milcam.study.samples import read_label, read_samples, sample_cells
-from milcam.study.splits import stable_hash
 
 ANSWERS = ("root", "soil", "skip")
 COLUMNS = ("image", "label")
@@ -34,13 +34,13 @@ class Item(NamedTuple):
 class ImageTask(Task):
     kind = "labels"
 
-    def __init__(self, config: Mapping[str, Any], tile_side: int | None) -> None:
+    def __init__(self, config: Settings, tile_side: int | None) -> None:
         super().__init__()
-        if not config["samples"]:
+        if not config.samples:
             raise InputError(f"{Path.cwd()}: no study here. Start one with `milcam init IMAGES`, or name it with -d.")
-        if tile_side and not config["tile_labels"]:
+        if tile_side and not config.tile_labels:
             raise InputError("Tiles need a sheet. Add `tile_labels: tile_labels.tsv` to config/config.yaml.")
-        self._samples, tiles = Path(config["samples"]), Path(config["tile_labels"]) if config["tile_labels"] else None
+        self._samples, tiles = config.samples, config.tile_labels
         self._sheet = tiles if tile_side and tiles else self._samples
         self._columns: tuple[str, ...] = TILE_COLUMNS if tile_side else COLUMNS
         require_editable(self._sheet)
@@ -65,7 +65,7 @@ class ImageTask(Task):
         offered = sorted(
             spread([each for each in samples if is_open(each.path)]), key=lambda each: each.split in ("val", "test")
         )
-        review = [Item(path, None, reason) for path, reason in review_list(Path(config["model"]), offered).items()]
+        review = [Item(path, None, reason) for path, reason in review_list(config.model, offered).items()]
         first = {file_key(item.path) for item in review}
         queue = [item for item in review if is_open(item.path)]
         queue += [Item(sample.path, None, "") for sample in offered if file_key(sample.path) not in first]

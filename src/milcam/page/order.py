@@ -11,8 +11,7 @@ from typing import TypeVar
 from milcam.errors import InputError
 from milcam.io.model import DESCRIPTION
 from milcam.sheets.reading import read_sheet
-from milcam.study.manifest import shuffled
-from milcam.study.samples import Sample
+from milcam.study.manifest import Sample, shuffled
 
 T = TypeVar("T")
 REVIEW = Path("results", "predict", "review.tsv")

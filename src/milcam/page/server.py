@@ -17,7 +17,7 @@ from milcam.errors import InputError
 from milcam.io.files import Record
 from milcam.page.images import ImageTask
 from milcam.page.task import Task
-from milcam.settings.loading import study_config
+from milcam.settings.loading import load_settings
 
 LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).with_name("static")
@@ -44,11 +44,11 @@ def label(study: Path, tile_side: int | None, sequences: Path | None, port: int,
 
 
 def _task(tile_side: int | None, sequences: Path | None) -> Task:
-    config = study_config({})[0]
-    if sequences or (config["sequences"] and not config["samples"]):
+    config = load_settings()
+    if sheet := sequences or (None if config.samples else config.sequences):
         from milcam.page.points import PointTask  # its video decoder is slow to load
 
-        return PointTask(sequences or Path(config["sequences"]))
+        return PointTask(sheet)
     return ImageTask(config, tile_side)
 
 

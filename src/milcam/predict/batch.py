@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -15,7 +15,8 @@ from milcam.nets.gpus import may_use_a_gpu
 from milcam.parallel import progress
 from milcam.predict.model import load_model
 from milcam.predict.store import Store, analyse, load_result, save_result
-from milcam.study.samples import Sample
+from milcam.settings.predict import Measuring
+from milcam.study.manifest import Sample
 from milcam.traits.measure import traits_of
 
 log = logging.getLogger(__name__)
@@ -23,7 +24,7 @@ _WORKER: dict[str, Any] = {}
 
 
 def predict_images(
-    model_folder: Path, samples: Sequence[Sample], store: Store, settings: Mapping[str, Any], device: str, threads: int
+    model_folder: Path, samples: Sequence[Sample], store: Store, settings: Measuring, device: str, threads: int
 ) -> list[Record]:
     failures, new = {}, [sample for sample in samples if not store.path(sample).exists()]
     log.info("%d images are new, and %d were done before.", len(new), len(samples) - len(new))
@@ -52,27 +53,26 @@ def _store_result(sample: Sample) -> str | None:
     return None
 
 
-def pixel_size(sample: Sample, settings: Mapping[str, Any]) -> tuple[float, float] | None:
+def pixel_size(sample: Sample, settings: Measuring) -> tuple[float, float] | None:
     """Width and height in millimetres: the sheet's, or else the config's. Never the file's DPI tag."""
-    source = dict(sample.details) if sample.detail("mm_per_px") else settings
-    if not source["mm_per_px"]:
-        return None
-    return float(source["mm_per_px"]), float(source.get("mm_per_px_y") or source["mm_per_px"])
+    if width := sample.detail("mm_per_px"):
+        return float(width), float(sample.detail("mm_per_px_y") or width)
+    return (settings.mm_per_px, settings.mm_per_px_y or settings.mm_per_px) if settings.mm_per_px else None
 
 
-def depth_cm(sample: Sample, settings: Mapping[str, Any]) -> float | None:
+def depth_cm(sample: Sample, settings: Measuring) -> float | None:
     """Of the window's centre."""
     if sample.detail("depth_cm"):
         return float(sample.detail("depth_cm"))
-    if not (settings["window_pitch_mm"] and sample.detail("window").isdecimal()):
+    if not (settings.window_pitch_mm and sample.detail("window").isdecimal()):
         return None
-    along_tube = (int(sample.detail("window")) - settings["surface_window"] + 0.5) * settings["window_pitch_mm"]
-    return round(float(along_tube) * math.cos(math.radians(settings["tube_angle"])) / 10, 3)
+    along_tube = (int(sample.detail("window")) - settings.surface_window + 0.5) * settings.window_pitch_mm
+    return round(float(along_tube) * math.cos(math.radians(settings.tube_angle)) / 10, 3)
 
 
-def _measured(sample: Sample, stored: Path, settings: Mapping[str, Any]) -> Record:
+def _measured(sample: Sample, stored: Path, settings: Measuring) -> Record:
     result, size = load_result(stored), pixel_size(sample, settings)
-    classes = settings["diameter_classes_px"], settings["diameter_classes_mm"]
+    classes = settings.diameter_classes_px, settings.diameter_classes_mm
     return {
         "stored": str(stored),
         "path": str(sample.path),

@@ -12,8 +12,7 @@ from milcam.io.files import written
 from milcam.io.images import Mask, Pixels, Scores, encode_png, read_image, read_visible, rescale
 from milcam.predict.familiarity import unfamiliarity
 from milcam.predict.model import Model
-from milcam.study.manifest import stamp
-from milcam.study.samples import Sample
+from milcam.study.manifest import Sample, stamp
 from milcam.traits.tracing import Tracing, trace
 
 LONGEST_OVERLAY = 3000

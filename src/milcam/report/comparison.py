@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -17,8 +16,8 @@ from milcam.report.page import new_figure, write_page
 from milcam.report.pictures import Strip, View
 from milcam.scoring import scores
 from milcam.scoring.evaluation import Method, Results, counts_of, cut, traced
-from milcam.study.manifest import Study
-from milcam.study.samples import Sample
+from milcam.settings.config import Settings
+from milcam.study.manifest import Sample, Study
 
 FIGURE_7_METHODS = ("argmax MIL-CAM", OURS, "argmax U-Net")
 
@@ -31,7 +30,7 @@ def write_comparison(
     runs: Sequence[Record],
     site: Site,
     costs: Sequence[Record],
-    config: Mapping[str, Any],
+    config: Settings,
     path: Path,
 ) -> None:
     """Pictures come from the first seed."""
@@ -45,7 +44,7 @@ def write_comparison(
         rival=max(weak, key=lambda row: row["f1"], default=None),
         mask_trained=next((row for row in tables["segmentation"] if row["method"] == "argmax U-Net"), None),
         tables={name: for_reading(rows) for name, rows in tables.items()},
-        curves=_curves(methods["segmentation"], runs, config["evaluation"]["fpr"]),
+        curves=_curves(methods["segmentation"], runs, config.evaluation.fpr),
         figures={name: [strips[name] for strips in figures] for name in figures[0]},
         basis=runs[0]["threshold_basis"],
         site=site,

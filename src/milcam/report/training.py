@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
 from matplotlib.figure import Figure
@@ -15,15 +14,15 @@ from milcam.masks.cuts import cut_attention
 from milcam.report.page import new_figure, write_page
 from milcam.report.pictures import Strip, View
 from milcam.scoring.evaluation import Results
-from milcam.study.manifest import PREVIEW_IMAGES, Study
-from milcam.study.samples import Sample
+from milcam.settings.config import Settings
+from milcam.study.manifest import PREVIEW_IMAGES, Sample, Study
 
 CURVE_TITLES = {"classifier": "Classifier", "milcam": "MIL-CAM", "unet": "U-Net"}
 
 
-def run_record(config: Mapping[str, Any], trainings: Mapping[str, Record]) -> Record:
+def run_record(config: Settings, trainings: Mapping[str, Record]) -> Record:
     used = {stage: {key: value for key, value in log.items() if key != "curve"} for stage, log in trainings.items()}
-    return {"seed": config["seed"], "device": used["unet"]["device"], "stages": used, "config": dict(config)}
+    return {"seed": config.seed, "device": used["unet"]["device"], "stages": used, "config": config.plain()}
 
 
 def write_report(
@@ -33,7 +32,7 @@ def write_report(
     site: Site,
     trainings: Mapping[str, Record],
     costs: Sequence[Record],
-    config: Mapping[str, Any],
+    config: Settings,
     path: Path,
 ) -> None:
     write_page(
@@ -49,7 +48,7 @@ def write_report(
         costs=costs,
         config=config,
         trained=trainings["unet"],
-        config_text=yaml.safe_dump(dict(config), allow_unicode=True, default_flow_style=None),
+        config_text=yaml.safe_dump(config.plain(), allow_unicode=True, default_flow_style=None),
     )
 
 
@@ -62,16 +61,16 @@ def _shown(study: Study, evaluation: Record) -> list[Sample]:
     return list(dict.fromkeys([*spread, *study.previews()]))[:PREVIEW_IMAGES]
 
 
-def _strip(sample: Sample, results: Results, site: Site, config: Mapping[str, Any]) -> Strip:
+def _strip(sample: Sample, results: Results, site: Site, config: Settings) -> Strip:
     image, delivered = read_image(sample.path), results.mask(sample)
     truth = read_mask(sample.mask, image.shape) if sample.mask else None
     view = View(delivered if truth is None else truth)
     pictures = {"Image": view.photo(image)}
-    if config["supervision"] == "labels":
+    if config.supervision == "labels":
         attention = results.scores("milcam", sample)
         pictures["Classifier"] = view.heat(results.scores("classifier", sample))
         pictures["MIL-CAM"] = view.heat(attention)
-        pictures["Pseudo-label"] = view.mask(cut_attention([attention], config["pseudo_labels"], site.root_width)[0])
+        pictures["Pseudo-label"] = view.mask(cut_attention([attention], config.pseudo_labels, site.root_width)[0])
     pictures["U-Net"] = view.heat(results.scores("unet", sample))
     pictures["CRF: the result"] = view.mask(delivered)
     if truth is not None:

@@ -1,4 +1,4 @@
-"""Stage 9: score each method's masks against the traced ones, pooled and per image."""
+"""Each method's masks against the traced ones, pooled and per image."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -14,9 +14,8 @@ from milcam.io.images import Mask, Scores, decode_png, image_shape, read_mask, r
 from milcam.io.maps import decode_map
 from milcam.parallel import progress, threaded
 from milcam.scoring import scores
-from milcam.scoring.scores import Counts, Histogram
-from milcam.study.manifest import Study
-from milcam.study.samples import Sample
+from milcam.scoring.scores import Counts
+from milcam.study.manifest import Sample
 
 SPLIT_ORDER = ("test", "val", "check", "train")
 CENTRE_LINE_COLUMNS = ("line_near_truth", "line_claimed", "line_near_claim", "line_present")
@@ -33,6 +32,10 @@ class Method(NamedTuple):
     source: str
     cut: Literal["fpr", "test_fpr", "delivered"] | Callable[[Scores], Mask]
 
+    @property
+    def is_cut_at_fpr(self) -> bool:
+        return self.cut in ("fpr", "test_fpr")
+
 
 @dataclass
 class Results:
@@ -48,35 +51,15 @@ class Results:
         return decode_png(self.masks[sample.name]) > 0
 
 
-@dataclass
-class Evaluation:
-    images: list[Record]  # one for each method and image with a mask
-    thresholds: dict[str, float]  # by method
-    threshold_basis: str
-    curves: dict[str, list[list[int]]]  # the test images' histogram, by source
-
-
 def argmax(logits: Scores) -> Mask:
     return logits > 0
 
 
-def evaluate(
-    study: Study, masked: Sequence[Sample], results: Results, methods: Sequence[Method], fpr: float, threads: int
-) -> Evaluation:
-    sources = sorted({method.source for method in methods if method.cut in ("fpr", "test_fpr")})
-    test, val = study.masked("test"), study.masked("val")
-    curves = {source: _masked_histogram(results, source, test, threads) for source in sources}
-    fitting = {
-        source: _masked_histogram(results, source, val, threads) if val else _soil_histogram(study, results, source)
-        for source in sources
-    }
-    thresholds = {}
-    for method in methods:
-        if method.cut in ("fpr", "test_fpr"):
-            counted = (fitting if method.cut == "fpr" else curves)[method.source]
-            if counted[0].any():
-                thresholds[method.name] = scores.threshold_of(scores.cut_at_fpr(counted, fpr))
-    usable = [method for method in methods if method.name in thresholds or method.cut not in ("fpr", "test_fpr")]
+def score_masks(
+    masked: Sequence[Sample], results: Results, methods: Sequence[Method], thresholds: dict[str, float], threads: int
+) -> list[Record]:
+    """One record for each method and image."""
+    usable = [method for method in methods if method.name in thresholds or not method.is_cut_at_fpr]
 
     def score_image(sample: Sample) -> list[Record]:
         truth, visible = traced(sample)
@@ -91,9 +74,7 @@ def evaluate(
         return records
 
     scored = progress(threaded(score_image, masked, threads), "Scoring masks", len(masked))
-    basis = "the validation masks" if val else "held-out soil"
-    images = [record for records in scored for record in records]
-    return Evaluation(images, thresholds, basis, {source: counted.tolist() for source, counted in curves.items()})
+    return [record for records in scored for record in records]
 
 
 def cut(
@@ -138,22 +119,3 @@ def traced(sample: Sample) -> tuple[Mask, Mask]:
     assert sample.mask
     visible = read_visible(sample.exclude, image_shape(sample.path))
     return read_mask(sample.mask, visible.shape) & visible, visible
-
-
-def _masked_histogram(results: Results, source: str, samples: Sequence[Sample], threads: int) -> Histogram:
-    def count(sample: Sample) -> Histogram:
-        truth, visible = traced(sample)
-        return scores.histogram(results.scores(source, sample)[visible], truth[visible])
-
-    return sum(threaded(count, samples, threads), np.zeros((2, scores.BINS), np.int64))
-
-
-def _soil_histogram(study: Study, results: Results, source: str) -> Histogram:
-    counted = np.zeros((2, scores.BINS), np.int64)
-    for sample in study.check_samples():
-        if soil := [region for region in study.regions[sample.name] if not region.is_root]:
-            logits = results.scores(source, sample)
-            visible = read_visible(sample.exclude, logits.shape)
-            for part in (logits[region.slices][visible[region.slices]] for region in soil):
-                counted += scores.histogram(part, np.zeros(part.shape, bool))
-    return counted

@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 from milcam.io.files import Record
 from milcam.parallel import threaded
 from milcam.scoring.evaluation import SPLIT_ORDER
-from milcam.study.manifest import Study
-from milcam.study.samples import Sample
+from milcam.study.manifest import Sample, Study
 
 LABEL_NAMES = {True: "root", False: "soil"}
 

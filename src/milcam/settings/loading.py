@@ -1,109 +1,119 @@
-"""The config, converted and checked by its schema."""
+"""From config files and the command line to checked settings. Values stay text until their key's type reads them."""
 
 import difflib
-import re
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
-from typing import Any
 
-import jsonschema
 import yaml
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
 
 from milcam.errors import InputError, refuse
-from milcam.settings.places import CONFIG, SCHEMA, WORKFLOW_ROOT
+from milcam.settings.config import Settings
+from milcam.settings.places import CONFIG, WORKFLOW_ROOT
+from milcam.settings.section import Section
 
-Config = dict[str, Any]
-PATH_KEYS = ("samples", "tile_labels", "exclusions", "model", "images", "traced_lengths", "sequences")
+Layer = Mapping[str, object]
 
 
-def read_yaml(path: Path) -> Config:
+class _TextLoader(yaml.SafeLoader):
+    """YAML's own guesses turn 045 into 37 and 2024_06 into 202406, and it lets a repeated key replace the first."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def flatten_mapping(self, node: yaml.MappingNode) -> None:
+        names = [name.value for name, _ in node.value]
+        for position, (name, _) in enumerate(node.value):
+            if name.value in names[:position]:
+                line = name.start_mark.line + 1
+                raise InputError(f"{self.name}, line {line}: the key {name.value} stands twice. Join the two.")
+        super().flatten_mapping(node)
+
+
+def load_settings(*layers: Layer) -> Settings:
+    """The workflow's defaults, under the current folder's own config file, under `layers`."""
+    own = [read_yaml(path) for path in (WORKFLOW_ROOT / CONFIG, CONFIG) if path.is_file()]
+    return resolve(*own, *layers)
+
+
+def resolve(*layers: Layer) -> Settings:
     try:
-        content = yaml.safe_load(path.read_bytes()) or {}
-    except yaml.YAMLError as error:
-        raise InputError(f"{path}: not valid YAML. Save it as UTF-8, and indent with spaces.\n{error}") from None
+        return Settings.model_validate(reduce(merged, [Settings().plain(), *layers]))
+    except ValidationError as error:
+        refuse(_explained(error))
+        raise
+
+
+def read_yaml(path: Path) -> Layer:
+    content = _parsed(path.read_bytes(), str(path)) or {}
     if not isinstance(content, dict):
         raise InputError(f"{path}: holds no settings. Write one `key: value` a line.")
     return content
 
 
-def study_config(changes: Mapping[str, Any]) -> tuple[Config, Config]:
-    """The workflow's defaults, under the current folder's own config file, under `changes`. Also the schema."""
-    schema, own = read_yaml(WORKFLOW_ROOT / SCHEMA), read_yaml(CONFIG) if CONFIG.is_file() else {}
-    return resolve(merged(merged(read_yaml(WORKFLOW_ROOT / CONFIG), own), changes), schema), schema
+def from_command_line(arguments: Sequence[str]) -> list[Layer]:
+    """`--config`'s pairs as they were typed. A path may hold anything, so only braces are read as YAML."""
+
+    def layer(name: str, text: str) -> Layer:
+        is_path = name in Settings.model_fields and Settings.model_fields[name].annotation in (Path, Path | None)
+        return {name: text if is_path and text not in ("", "null", "~") else _parsed(text, f"--config {name}")}
+
+    return [layer(*argument.split("=", 1)) for argument in arguments]
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Config:
+def merged(base: Layer, changes: Layer) -> Layer:
     result = dict(base)
-    for key, value in changes.items():
-        both_nested = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        is_empty_section = value is None and isinstance(base.get(key), Mapping)  # all its lines are commented out
-        result[key] = merged(base[key], value or {}) if both_nested or is_empty_section else value
+    for name, value in changes.items():
+        inner = base.get(name)
+        # A section whose lines are all commented out is empty.
+        is_section = isinstance(inner, Mapping) and (value is None or isinstance(value, Mapping))
+        result[name] = merged(inner, value or {}) if is_section else value  # type: ignore[arg-type]
     return result
 
 
-def typed_paths(arguments: Sequence[str]) -> Config:
-    """Paths as they were typed. Snakemake reads `model=2024_06` as the number 202406."""
-    typed = dict(argument.split("=", 1) for argument in arguments if "=" in argument)
-    return {key: value for key, value in typed.items() if key in PATH_KEYS and re.fullmatch(r"[\d_.e+-]+", value)}
+def declared_keys(section: type[Section] = Settings, prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    """Every key by its dotted name, a section before its own keys."""
+    for name, field in section.model_fields.items():
+        yield prefix + name, field
+        if isinstance(field.default, Section):
+            yield from declared_keys(type(field.default), f"{prefix}{name}.")
 
 
-def resolve(config: Mapping[str, Any], schema: Mapping[str, Any]) -> Config:
-    """Convert the values that the command line delivers as text, then refuse what the schema does not allow."""
-    converted: Config = _convert(config, schema)
-    errors = jsonschema.Draft202012Validator(schema).iter_errors(converted)
-    refuse([message for error in errors for message in _explain(error)])
-    refuse(_conflicts(converted))
-    return converted
+def _parsed(text: bytes | str, source: str) -> object:
+    try:
+        loader = _TextLoader(text)
+        loader.name = source
+        return loader.get_single_data()
+    except yaml.YAMLError as error:
+        raise InputError(f"{source}: not valid YAML. Save it as UTF-8, and indent with spaces.\n{error}") from None
 
 
-def _conflicts(config: Config) -> list[str]:
-    """What the schema allows key by key, but would fail only after the classifier had trained."""
-    level, classifier = config["features"]["level"], config["classifier"]
-    if classifier["crop"] is not None if level == "decoder" else level <= classifier["levels"]:
-        return []
-    return [f"Config key features.level: this classifier has no level '{level}'. Give 1 to {classifier['levels']}."]
+def _explained(error: ValidationError) -> list[str]:
+    known, unknown = dict(declared_keys()), []
+    wanted: dict[tuple[str, str], list[str]] = {}
+    for problem in error.errors():
+        path = [".".join(map(str, problem["loc"][: end + 1])) for end in range(len(problem["loc"]))]
+        if problem["type"] == "extra_forbidden":
+            unknown.append(f"Unknown config key {path[-1]}. {_nearest(path[-1], list(known))}")
+            continue
+        name = [name for name in path if name in known][-1]
+        is_section = isinstance(known[name].default, Section)
+        fault = "give its keys, as in {key: value}" if is_section else problem["msg"].partition(", unable")[0].lower()
+        wanted.setdefault((name, repr(problem["input"])), []).append(fault)
+    return unknown + [
+        f"Config key {name} is {given}: {' or '.join(faults).replace('or input should be', 'or')}."
+        + (f"\n  {name}: {known[name].description}." if known[name].description else "")
+        for (name, given), faults in wanted.items()
+    ]
 
 
-def _convert(value: Any, schema: Mapping[str, Any]) -> Any:
-    declared = schema.get("type", [])
-    types = [declared] if isinstance(declared, str) else declared
-    if isinstance(value, Mapping):
-        return {key: _convert(value[key], schema.get("properties", {}).get(key, {})) for key in sorted(value, key=str)}
-    if isinstance(value, list):
-        return [_convert(item, schema.get("items", {})) for item in value]
-    if isinstance(value, str):
-        value = _from_text(value.strip(), types, schema.get("enum", []))
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return value
-    if "number" in types:
-        return float(value)  # 2 and 2.0 must not count as a changed parameter
-    if "integer" in types:
-        return int(value) if float(value).is_integer() else value
-    return str(value) if "string" in types else value
-
-
-def _from_text(text: str, types: list[str], choices: list[Any]) -> Any:
-    if text.lower() in choices:
-        return text.lower()
-    if "null" in types and text.lower() in ("null", "~", ""):
-        return None
-    if "boolean" in types:
-        return {"true": True, "yes": True, "false": False, "no": False}.get(text.lower(), text)
-    if "number" in types or "integer" in types:
-        with suppress(ValueError):
-            return int(text) if text.isdigit() else float(text)
-    return text
-
-
-def _explain(error: Any) -> list[str]:
-    section = [str(key) for key in error.absolute_path]
-    if error.validator != "additionalProperties":
-        return [f"Config key {'.'.join(section)}: {error.message}. config/README.md lists what it takes."]
-    known = list(error.schema["properties"])
-    messages = []
-    for key in sorted(map(str, set(error.instance) - set(known))):
-        close = difflib.get_close_matches(key.lower(), known, n=1)
-        remedy = f"Did you mean {close[0]}?" if close else f"The keys here are {', '.join(known)}."
-        messages.append(f"Unknown config key {'.'.join([*section, key])}. {remedy}")
-    return messages
+def _nearest(wrong: str, known: list[str]) -> str:
+    section, _, leaf = wrong.rpartition(".")
+    siblings = [name.rpartition(".")[2] for name in known if name.rpartition(".")[0] == section]
+    elsewhere = [name for name in known if name.endswith(f".{leaf.lower()}") or name == leaf.lower()]
+    close = difflib.get_close_matches(leaf.lower(), siblings, n=1, cutoff=0.8 if elsewhere else 0.6) or elsewhere
+    return f"Did you mean {' or '.join(close)}?" if close else f"The keys here are {', '.join(siblings)}."

@@ -1,63 +1,76 @@
-"""A run's scores after each stage, and their tables."""
+"""Stage 9: a run's scores after each stage, and their tables. Shards score their own images."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from milcam.io.files import Record, with_details, write_table
+from milcam.io.images import Scores
 from milcam.masks.cuts import cut_attention, cut_unet, without_weak_pieces
-from milcam.scoring.evaluation import Method, Results, argmax, evaluate, pooled, summary
+from milcam.scoring.evaluation import Method, Results, argmax, pooled, score_masks, summary
 from milcam.scoring.labels import bag_accuracy, doubtful_labels, judge_bags
-from milcam.study.manifest import Study
+from milcam.scoring.thresholds import Tally, fit_thresholds
+from milcam.settings.config import Settings
+from milcam.study.manifest import Sample, Study
 
 SCORE_COLUMNS = ("stage", "split", "images", "precision", "recall", "f1", "iou", "fpr")
+FPR_METHODS = (Method("unet_at_fpr", "unet", "fpr"), Method("unet_at_test_fpr", "unet", "test_fpr"))
 
 
-def stage_methods(config: Mapping[str, Any], root_width: float) -> list[Method]:
+def stage_methods(config: Settings, root_width: float) -> list[Method]:
     weak = [
         Method("classifier", "classifier", argmax),
-        Method("attention", "milcam", lambda logits: cut_attention([logits], config["pseudo_labels"], root_width)[0]),
+        Method("attention", "milcam", lambda logits: cut_attention([logits], config.pseudo_labels, root_width)[0]),
     ]
     return [
-        *(weak if config["supervision"] == "labels" else []),
-        Method("unet_at_fpr", "unet", "fpr"),
-        Method("unet_at_test_fpr", "unet", "test_fpr"),
-        Method("unet_labels", "unet", lambda logits: cut_unet(logits, config["unet"], root_width)),
+        *(weak if config.supervision == "labels" else []),
+        *FPR_METHODS,
+        Method("unet_labels", "unet", lambda logits: cut_unet(logits, config.unet, root_width)),
         Method("unet_argmax", "unet", argmax),
-        Method("crf_calibrated" if config["crf"]["calibrate"] else "crf", "", "delivered"),
+        Method("crf_calibrated" if config.crf.calibrate else "crf", "", "delivered"),
     ]
 
 
-def evaluate_stages(
-    study: Study, results: Results, config: Mapping[str, Any], root_width: float, threads: int
+def score_shard(
+    study: Study,
+    samples: Sequence[Sample],
+    results: Results,
+    tallies: Sequence[Tally],
+    config: Settings,
+    root_width: float,
+    threads: int,
 ) -> Record:
-    masked = [sample for sample in study.samples if sample.mask]
-    evaluation = evaluate(
-        study, masked, results, stage_methods(config, root_width), config["evaluation"]["fpr"], threads
+    """Its images against their masks, and against their labels."""
+
+    def classifier_finds_root(logits: Scores) -> bool:
+        if config.classifier.lesson == "whole_bags":
+            return bool(logits.mean() > 0)
+        return bool(without_weak_pieces(logits > 0, logits, root_width, config.pseudo_labels.least_evidence).any())
+
+    def own(among: Sequence[Sample]) -> list[Sample]:
+        return [sample for sample in among if sample.name in names]
+
+    names, masked = {sample.name for sample in samples}, [sample for sample in samples if sample.mask]
+    thresholds = fit_thresholds(study, tallies, FPR_METHODS, config.evaluation.fpr)["thresholds"]
+    checked = own(study.check_samples()) if config.supervision == "labels" else []
+    return {
+        "images": score_masks(masked, results, stage_methods(config, root_width), thresholds, threads),
+        "classifier": judge_bags(study, checked, partial(results.scores, "classifier"), classifier_finds_root, threads),
+        "crf": judge_bags(study, own(study.judged_samples()), results.mask, np.any, threads),
+    }
+
+
+def gather_shards(study: Study, shards: Sequence[Record], tallies: Sequence[Tally], fpr: float) -> Record:
+    images, by_classifier, delivered = (
+        sorted((record for shard in shards for record in shard[part]), key=lambda record: record["image"])
+        for part in ("images", "classifier", "crf")
     )
-    delivered = judge_bags(study, study.judged_samples(), results.mask, np.any, threads)
-    accuracy = bag_accuracy("crf", delivered)
-
-    def classifier_finds_root(logits: np.ndarray) -> Any:
-        if config["classifier"]["crop"] is None:
-            return logits.mean() > 0
-        return without_weak_pieces(logits > 0, logits, root_width, config["pseudo_labels"]["least_evidence"]).any()
-
-    if config["supervision"] == "labels":
-        bags = judge_bags(
-            study,
-            study.check_samples(),
-            lambda sample: results.scores("classifier", sample),
-            classifier_finds_root,
-            threads,
-        )
-        accuracy = bag_accuracy("classifier", bags) + accuracy
-    return asdict(evaluation) | {
-        "scores": [_as_stage(row) for row in summary(evaluation.images)],
-        "bags": accuracy,
+    return fit_thresholds(study, tallies, FPR_METHODS, fpr) | {
+        "images": images,
+        "scores": [_as_stage(row) for row in summary(images)],
+        "bags": bag_accuracy("classifier", by_classifier) + bag_accuracy("crf", delivered),
         "doubtful": doubtful_labels(delivered),
     }
 

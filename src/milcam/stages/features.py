@@ -1,6 +1,6 @@
 """Stage 3: the classifier's features, for a few random pixels of each level in each bag. No full map is stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +16,11 @@ from milcam.nets.device import Device
 from milcam.nets.inference import on_device
 from milcam.nets.network import Network
 from milcam.parallel import progress
+from milcam.settings.stages import Features
 from milcam.stages.bags import GREEN_LEVELS, Instances, first_per_level
 
 
-def extract_features(
-    network: Network, tiles: Tiles, settings: Mapping[str, Any], seed: int, device: Device, path: Path
-) -> None:
+def extract_features(network: Network, tiles: Tiles, settings: Features, seed: int, device: Device, path: Path) -> None:
     on_device(network.eval(), device)
     bags = as_bags(tiles.for_classifier)
     parts = [
@@ -41,26 +40,24 @@ def features_at(maps: Tensor, pixels: NDArray[np.intp], shape: tuple[int, int]) 
 
 @torch.no_grad()
 def _bag_candidates(
-    network: Network, tiles: Tiles, bag: Sequence[Tile], settings: Mapping[str, Any], device: Device, rng: Generator
+    network: Network, tiles: Tiles, bag: Sequence[Tile], settings: Features, device: Device, rng: Generator
 ) -> Instances:
     """Keep the pixels with the smallest random keys, which is a uniform draw over the whole bag, tile by tile."""
-    parts, all_keys, count = [], [], settings["candidates"]
+    parts, all_keys, count = [], [], settings.candidates
     for tile in bag:
         pixels = tiles.pixels.read(tile)
         with device.autocast():
             images = device.images(pixels[None])
-            maps = network.encoder(images)
-            decoded = network.decoder(maps) if network.architecture.decoder else None
-            features = maps[settings["level"] - 1] if settings["level"] != "decoder" else decoded
-            scores = None if decoded is None else network.logits_from(decoded, images).cpu().numpy().ravel()
+            maps = network.levels(images)
+            scores = network.own_logits(maps, images).cpu().numpy().ravel() if network.architecture.decoder else None
         keys = rng.random(tile.height * tile.width)
         order = np.argsort(keys)
         levels: list[NDArray[Any]] = [pixels[..., 1].ravel()]
-        if settings["score_levels"] and scores is not None:
-            levels.append(GREEN_LEVELS + _score_level(scores, settings["score_levels"]))
+        if settings.score_levels and scores is not None:
+            levels.append(GREEN_LEVELS + _score_level(scores, settings.score_levels))
         for level in levels:
             chosen = order[first_per_level(level[order], count)]
-            vectors = features_at(features[0], chosen, (tile.height, tile.width)).cpu().numpy()  # type: ignore[index]
+            vectors = features_at(maps[settings.level][0], chosen, (tile.height, tile.width)).cpu().numpy()
             prior = np.full(len(chosen), np.nan, np.float32) if scores is None else scores[chosen]
             labels = np.full(len(chosen), tile.bag), np.full(len(chosen), tile.is_root)
             parts.append(Instances(vectors, *labels, level[chosen].astype(np.int16), prior))

@@ -1,6 +1,5 @@
 """Stage 5: fit MIL-CAM's linear softmax model (Algorithm 1)."""
 
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from scipy.special import expit
 from milcam.io.files import Record, read_json, write_json
 from milcam.masks.otsu import otsu_by_group
 from milcam.parallel import progress
+from milcam.settings.stages import Milcam
 from milcam.stages.bags import Instances
 
 
@@ -30,25 +30,25 @@ class LinearModel(NamedTuple):
         write_json(path, {"weights": self.weights.tolist(), "bias": self.bias})
 
 
-def fit_milcam(instances: Instances, settings: Mapping[str, Any], rng: Generator) -> tuple[LinearModel, list[Record]]:
+def fit_milcam(instances: Instances, settings: Milcam, rng: Generator) -> tuple[LinearModel, list[Record]]:
     """Return the model of the epoch with the least loss, and every epoch's loss."""
     features = instances.features.astype(np.float64)
-    mean, spread = (features.mean(axis=0), features.std(axis=0) + 1e-6) if settings["standardize"] else (0.0, 1.0)
+    mean, spread = (features.mean(axis=0), features.std(axis=0) + 1e-6) if settings.standardize else (0.0, 1.0)
     inputs = np.column_stack([(features - mean) / spread, np.ones(len(features))])
     bags = np.unique(instances.bag, return_inverse=True)[1]
 
     labels = instances.in_root_bag
-    if settings["start"] == "classifier" and not np.isnan(instances.prior).any():
-        labels = relabel(expit(instances.prior), bags, instances.in_root_bag, settings["least_threshold"])
+    if settings.start == "classifier" and not np.isnan(instances.prior).any():
+        labels = relabel(expit(instances.prior), bags, instances.in_root_bag, settings.least_threshold)
     parameters, velocity = np.zeros(inputs.shape[1]), np.zeros(inputs.shape[1])
     fits, losses = [], []
-    for _ in progress(range(settings["epochs"]), "Fitting MIL-CAM", settings["epochs"]):
+    for _ in progress(range(settings.epochs), "Fitting MIL-CAM", settings.epochs):
         _descend(parameters, velocity, inputs, labels, settings, rng)
         logits = inputs @ parameters
         fits.append(parameters.copy())
         surprise = np.logaddexp(0, np.where(labels, -logits, logits))
-        losses.append(float(np.average(surprise, weights=np.where(labels, settings["root_weight"], 1.0))))
-        labels = relabel(expit(logits), bags, instances.in_root_bag, settings["least_threshold"])
+        losses.append(float(np.average(surprise, weights=np.where(labels, settings.root_weight, 1.0))))
+        labels = relabel(expit(logits), bags, instances.in_root_bag, settings.least_threshold)
 
     best = fits[int(np.argmin(losses))]
     weights = best[:-1] / spread
@@ -69,16 +69,16 @@ def _descend(
     velocity: NDArray[np.float64],
     inputs: NDArray[np.float64],
     labels: NDArray[np.bool_],
-    settings: Mapping[str, Any],
+    settings: Milcam,
     rng: Generator,
 ) -> None:
     """One epoch of SGD with momentum on Eq. 3, in place."""
-    order, size = rng.permutation(len(inputs)), settings["batch_size"]
-    weights = np.where(labels, settings["root_weight"], 1.0)
+    order, size = rng.permutation(len(inputs)), settings.batch_size
+    weights = np.where(labels, settings.root_weight, 1.0)
     for start in range(0, len(order), size):
         rows = order[start : start + size]
         batch = inputs[rows]
-        velocity *= settings["momentum"]
+        velocity *= settings.momentum
         # The two classes' weights move by equal and opposite steps, so their difference moves by twice as much.
         velocity += ((expit(batch @ parameters) - labels[rows]) * weights[rows]) @ batch * (2 / len(rows))
-        parameters -= settings["learning_rate"] * velocity
+        parameters -= settings.learning_rate * velocity

@@ -1,9 +1,8 @@
 """Stage 6: MIL-CAM's attention maps (Eq. 1), cut by Otsu's threshold in each root bag."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,6 +15,7 @@ from milcam.nets.device import Device
 from milcam.nets.inference import score_images
 from milcam.nets.network import Network, enlarged
 from milcam.parallel import progress, threaded
+from milcam.settings.stages import PseudoLabels
 from milcam.stages.milcam import LinearModel
 
 
@@ -23,21 +23,19 @@ def attention_maps(
     network: Network, model: LinearModel, level: int | str, images: Iterable[Pixels], device: Device
 ) -> Iterator[Scores]:
     """The log-odds of Eq. 1."""
-    return score_images(network, images, device, attention_head(network, model, level, device))
+    return score_images(network, images, device, lambda batch: _attention(network.features(batch, level), model, batch))
 
 
-def attention_head(
-    network: Network, model: LinearModel, level: int | str, device: Device
-) -> Callable[[Tensor], Tensor]:
-    weights = device.tensor(model.weights.astype(np.float32))
+def classifier_and_attention_maps(
+    network: Network, model: LinearModel, level: int | str, images: Iterable[Pixels], device: Device
+) -> Iterator[Scores]:
+    """As two channels, from one pass."""
 
-    def head(images: Tensor) -> Tensor:
-        features = network.features(images, level).float().permute(0, 2, 3, 1)
-        # Weighting and enlarging are both linear, so only the one weighted map need be enlarged.
-        with torch.autocast(device.target.type, enabled=False):
-            return enlarged(features @ weights + model.bias, images)
+    def head(batch: Tensor) -> Tensor:
+        maps = network.levels(batch)
+        return torch.stack([network.own_logits(maps, batch), _attention(maps[level], model, batch)], dim=3)
 
-    return head
+    return score_images(network, images, device, head)
 
 
 def write_pseudo_labels(
@@ -45,7 +43,7 @@ def write_pseudo_labels(
     model: LinearModel,
     level: int | str,
     tiles: Tiles,
-    settings: Mapping[str, Any],
+    settings: PseudoLabels,
     device: Device,
     path: Path,
 ) -> None:
@@ -57,3 +55,10 @@ def write_pseudo_labels(
             masks = cut_attention(list(islice(maps, len(bag))), settings, tiles.root_width)
             for tile, mask in zip(bag, masks, strict=True):
                 store(tile, mask)
+
+
+def _attention(features: Tensor, model: LinearModel, images: Tensor) -> Tensor:
+    weights = torch.from_numpy(model.weights.astype(np.float32)).to(features.device)
+    # Weighting and enlarging are both linear, so only the one weighted map need be enlarged.
+    with torch.autocast(features.device.type, enabled=False):
+        return enlarged(features.float().permute(0, 2, 3, 1) @ weights + model.bias, images)

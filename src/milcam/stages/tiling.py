@@ -3,10 +3,10 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,9 +19,8 @@ from milcam.io.images import Pixels, image_shape, read_image, read_mask, read_vi
 from milcam.io.packs import Pack, Site, Tile, Tiles, label_pack
 from milcam.lessons import survey
 from milcam.parallel import progress, threaded
-from milcam.study.manifest import Study
-from milcam.study.regions import Region
-from milcam.study.samples import Sample
+from milcam.settings.stages import Tiling
+from milcam.study.manifest import Region, Sample, Study
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +45,7 @@ class Drawn(NamedTuple):
 
 
 def make_tiles(
-    study: Study, settings: Mapping[str, Any], supervision: str, seed: int, threads: int, index: Path, pixels: Path
+    study: Study, settings: Tiling, supervision: str, seed: int, threads: int, index: Path, pixels: Path
 ) -> None:
     rng = default_rng(seed)
     samples = study.training_samples(supervision)
@@ -58,7 +57,7 @@ def make_tiles(
 
     look = _root_look(bags, settings, supervision, threads)
     shortest_side = max(min(image_shape(bag.sample.path)) for bag in bags[:SURVEY_BAGS])
-    scale = working_scale(look.width, shortest_side) if settings["scale"] == "auto" else settings["scale"]
+    scale = working_scale(look.width, shortest_side) if settings.scale == "auto" else settings.scale
     log.info("Roots are about %.1f px wide. The working scale is %.2f.", look.width, scale)
     drawn = [item for is_root in (True, False) for item in _draw(bags, is_root, scale, settings, rng)]
     tiles = _with_likeness(_pack(drawn, scale, threads, pixels), Pack(pixels, 3))
@@ -93,9 +92,9 @@ def working_scale(root_width: float, shortest_side: int) -> float:
     return min(1.0, round(2 ** (round(2 * math.log2(wanted)) / 2), 3))
 
 
-def _root_look(bags: Sequence[Bag], settings: Mapping[str, Any], supervision: str, threads: int) -> survey.RootLook:
-    width, dark_share = settings["root_width"], settings["dark_share"]
-    if "auto" not in (width, dark_share):
+def _root_look(bags: Sequence[Bag], settings: Tiling, supervision: str, threads: int) -> survey.RootLook:
+    width, dark_share = settings.root_width, settings.dark_share
+    if width != "auto" and dark_share != "auto":
         return survey.RootLook(width, dark_share)
     found = _look_from_masks(bags) if supervision == "masks" else _look_from_labels(bags, threads)
     return survey.RootLook(
@@ -140,19 +139,19 @@ def _central(pixels: np.ndarray) -> np.ndarray:
     return pixels[top : top + SURVEY_SIDE, left : left + SURVEY_SIDE]
 
 
-def _draw(bags: Sequence[Bag], is_root: bool, scale: float, settings: Mapping[str, Any], rng: Generator) -> list[Drawn]:
+def _draw(bags: Sequence[Bag], is_root: bool, scale: float, settings: Tiling, rng: Generator) -> list[Drawn]:
     """Take bags of one label until both stages have their tiles. A root bag is taken whole or not at all."""
     drawn: list[Drawn] = []
     own = [bag for bag in bags if bag.region.is_root == is_root]
-    count, wanted = 0, max(settings["classifier_tiles"], settings["unet_tiles"])
+    count, wanted = 0, max(settings.classifier_tiles, settings.unet_tiles)
     for bag in own:
         if count >= wanted:
             break
-        boxes = cut_into_tiles(_scaled_box(bag, scale), settings["tile_height"], settings["tile_width"])
+        boxes = cut_into_tiles(_scaled_box(bag, scale), settings.tile_height, settings.tile_width)
         # Every tile of a soil region is known to be soil, and so is a bag of its own.
         for part in [boxes] if is_root else [[boxes[position]] for position in rng.permutation(len(boxes))]:
             if count < wanted:
-                drawn.append(Drawn(bag, part, count < settings["classifier_tiles"], count < settings["unet_tiles"]))
+                drawn.append(Drawn(bag, part, count < settings.classifier_tiles, count < settings.unet_tiles))
                 count += len(part)
     return drawn
 

@@ -1,9 +1,8 @@
 """Stage 7: train the U-Net on the pseudo-labels, then on its own (Algorithm 2). Or on true masks, if asked."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -23,6 +22,7 @@ from milcam.nets.device import Device
 from milcam.nets.network import Network
 from milcam.nets.training import epoch_order, train
 from milcam.parallel import progress
+from milcam.settings.stages import Unet
 
 PIXELS_PER_SPOT = 150
 MOST_SPOTS_PER_TILE = 30
@@ -33,7 +33,7 @@ def train_unet(
     network: Network,
     tiles: Tiles,
     first_labels: Path,
-    settings: Mapping[str, Any],
+    settings: Unet,
     supervision: str,
     seed: int,
     device: Device,
@@ -41,16 +41,14 @@ def train_unet(
 ) -> list[Record]:
     if supervision == "masks":
         # The drawn roots' share of each batch goes to real crops, and the labels never change.
-        real = settings["batch_size"] + settings["drawn_crops"]
-        settings = {**settings, "rounds": [settings["mask_length"]], "batch_size": real, "drawn_crops": 0}
+        real = settings.batch_size + settings.drawn_crops
+        settings = settings.but(rounds=[settings.mask_length], batch_size=real, drawn_crops=0)
     labels = Labels(tiles, first_labels, checkpoint.folder / "labels.bin", settings, device)
-    lesson = WholeTiles(labels, seed) if settings["crop"] is None else MixedCrops(labels)
+    lesson = WholeTiles(labels, seed) if settings.lesson == "whole_tiles" else MixedCrops(labels)
     return train(network, lesson, settings, seed, device, checkpoint)
 
 
-def next_labels(
-    maps: Sequence[Scores], first: Sequence[Mask], settings: Mapping[str, Any], root_width: float
-) -> Sequence[Mask]:
+def next_labels(maps: Sequence[Scores], first: Sequence[Mask], settings: Unet, root_width: float) -> Sequence[Mask]:
     """One root bag's new labels. If the U-Net finds no root in it, it falls back on its first labels."""
     masks = [cut_unet(logits, settings, root_width) for logits in maps]
     return masks if any(mask.any() for mask in masks) else first
@@ -59,7 +57,7 @@ def next_labels(
 class Labels:
     """The pixel labels of the current round."""
 
-    def __init__(self, tiles: Tiles, first: Path, scratch: Path, settings: Mapping[str, Any], device: Device) -> None:
+    def __init__(self, tiles: Tiles, first: Path, scratch: Path, settings: Unet, device: Device) -> None:
         self.tiles, self.settings, self.device = tiles, settings, device
         self.root_tiles = [tile for tile in tiles.for_unet if tile.is_root]
         self.current = self._first = Pack(first, 1)
@@ -82,7 +80,7 @@ class Labels:
         self.current = Pack(self._scratch, 1)
 
     def loss(self, logits: Tensor, masks: Tensor) -> Tensor:
-        return pixel_loss(logits, masks, self.settings["root_weight"], self.settings["dice_weight"])
+        return pixel_loss(logits, masks, self.settings.root_weight, self.settings.dice_weight)
 
     def _first_mask(self, tile: Tile) -> Mask:
         return self._first.read(tile)[..., 0] > 0
@@ -92,7 +90,7 @@ class WholeTiles:
     """The paper's lesson: every tile once an epoch, as it is."""
 
     def __init__(self, labels: Labels, seed: int) -> None:
-        self._labels, self._seed, self._batch_size = labels, seed, labels.settings["batch_size"]
+        self._labels, self._seed, self._batch_size = labels, seed, labels.settings.batch_size
         self.steps_per_epoch = -(-len(labels.tiles.for_unet) // self._batch_size)
 
     def prepare(self, round_index: int, teacher: Network, rng: Generator) -> None:
@@ -123,9 +121,13 @@ class MixedCrops:
 
     def __init__(self, labels: Labels) -> None:
         self._labels, self._tiles, self._device = labels, labels.tiles, labels.device
-        self._size, self._real, self._drawn = (labels.settings[key] for key in ("crop", "batch_size", "drawn_crops"))
+        self._size, self._real, self._drawn = (
+            labels.settings.crop,
+            labels.settings.batch_size,
+            labels.settings.drawn_crops,
+        )
         self._soil = SoilCrops(self._tiles, self._tiles.for_unet, labels.settings) if self._drawn else None
-        self._plain = labels.settings["soil_crops"]
+        self._plain = labels.settings.soil_crops
         self._spots: list[Spot] = []
         self.steps_per_epoch = -(-len(self._tiles.for_unet) // self._real)
 
@@ -162,12 +164,12 @@ class MixedCrops:
         crops, masks = self._device.images(batch[0]), [self._device.tensor(batch[1])[..., 0].float()]
         if batch[2] is not None:
             soil = vary_soil(self._device.images(batch[2]))
-            looks = self._tiles.root_width, self._tiles.site.dark_share, self._labels.settings["brown_share"]
+            looks = self._tiles.root_width, self._tiles.site.dark_share, self._labels.settings.brown_share
             painted, exact = draw_roots(soil[: self._drawn], *looks)
             crops, masks[0] = magnify(crops, masks[0])
             crops = torch.cat([blend_into_soil(crops, soil[self._drawn :]), painted])
             masks.append(exact)
-        crops = degrade(relight(crops)) if self._labels.settings["degrade"] else relight(crops)
+        crops = degrade(relight(crops)) if self._labels.settings.degrade else relight(crops)
         with self._device.autocast():
             logits = network(crops.contiguous(memory_format=torch.channels_last))
         parts = zip(logits.split([len(mask) for mask in masks]), masks, strict=True)

@@ -6,8 +6,7 @@ from milcam.errors import InputError
 from milcam.io.files import Record
 from milcam.io.images import read_image, read_mask
 from milcam.parallel import progress, threaded
-from milcam.study.manifest import Study
-from milcam.study.samples import Sample
+from milcam.study.manifest import Sample, Study
 
 
 def find_problems(study: Study, samples: Sequence[Sample], threads: int) -> list[str]:

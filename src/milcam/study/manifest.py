@@ -1,22 +1,45 @@
-"""A study: its images, their labelled regions and their splits, checked before any work starts."""
+"""A study as one run sees it: its images, their labelled regions and their splits. Jobs never read a sheet."""
 
 import hashlib
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from milcam.errors import InputError
-from milcam.study.regions import Region, labelled_regions
-from milcam.study.samples import Sample, read_samples, with_tube_exclusions
-from milcam.study.splits import assign_splits, stable_hash
+from milcam.io.boxes import Box
 
 IMAGES_PER_SHARD = 100
 MOST_SHARDS = 48
 MOST_CHECK_IMAGES = 200
 MOST_JUDGED_IMAGES = 3000
 PREVIEW_IMAGES = 6
+
+
+@dataclass(frozen=True)
+class Sample:
+    image: str  # as the sheet gives it
+    path: Path
+    place: str  # the sheet and row, for messages
+    name: str = ""  # names its mask; unique among the samples
+    is_root: bool | None = None
+    split: str = ""
+    mask: Path | None = None
+    exclude: Path | None = None
+    details: tuple[tuple[str, str], ...] = ()  # the further columns, passed through to the tables
+
+    def detail(self, column: str) -> str:
+        return dict(self.details).get(column, "")
+
+
+@dataclass(frozen=True)
+class Region:
+    box: Box | None  # None is the whole image
+    is_root: bool
+    place: str
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return self.box.slices if self.box else (slice(None), slice(None))
 
 
 @dataclass(frozen=True)
@@ -36,6 +59,9 @@ class Study:
             return self.samples
         if kind == "scored":
             return self.scored_samples()
+        if kind == "evaluated":
+            labelled = {sample.name for sample in [*self.judged_samples(), *self.check_samples()]}
+            return [sample for sample in self.samples if sample.mask or sample.name in labelled]
         # Thresholds are fitted on the validation masks, or else on held-out soil.
         return self.masked("test") + ([] if kind == "test" else self.masked("val") or self.check_samples())
 
@@ -98,24 +124,16 @@ class Study:
         return hashlib.sha256("\n".join(rows).encode()).hexdigest()
 
 
-def load_study(config: Mapping[str, Any]) -> Study:
-    if not config["samples"]:
-        raise InputError("No samples sheet. Name one with --config samples=SHEET; config/README.md describes it.")
-    samples = read_samples(Path(config["samples"]))
-    if config["exclusions"]:
-        samples = with_tube_exclusions(samples, Path(config["exclusions"]))
-    regions = labelled_regions(samples, Path(config["tile_labels"]) if config["tile_labels"] else None)
-    study = Study(assign_splits(samples, regions, config["check_share"]), regions)
-    require_examples(study, config)
-    return study
-
-
 def stamp(path: Path | None) -> tuple[int, int] | None:
     """Size and time, compared for equality: a replacement may well be older than the file it replaces."""
     if path is None:
         return None
     status = path.stat()
     return status.st_size, status.st_mtime_ns
+
+
+def stable_hash(text: str) -> int:
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big")
 
 
 def shuffled(samples: Iterable[Sample]) -> list[Sample]:
@@ -132,18 +150,3 @@ def into_shards(samples: Sequence[Sample], count: int | None = None) -> list[lis
     for sample in sorted(samples, key=lambda sample: sample.image):
         shards[stable_hash(sample.image) % len(shards)].append(sample)
     return shards
-
-
-def require_examples(study: Study, config: Mapping[str, Any]) -> None:
-    training = study.training_samples(config["supervision"])
-    if config["supervision"] == "masks":
-        if not training:
-            raise InputError(f"{config['samples']}: supervision is 'masks', but no train image has one. Add masks.")
-        return
-    labels = {region.is_root for sample in training for region in study.regions[sample.name]}
-    for is_root, label, holds in ((False, "soil", "no root at all"), (True, "root", "a root")):
-        if is_root not in labels:
-            raise InputError(
-                f"{config['samples']}: no {label} example to train on. Label some train images that hold {holds} "
-                f"as {label}, or label parts of images (tile_labels=SHEET). `milcam label` does either."
-            )

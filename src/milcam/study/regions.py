@@ -2,25 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from milcam.io.boxes import Box
 from milcam.sheets.reading import Row, file_key, parse_rows, read_sheet
-from milcam.study.samples import Sample, read_label
+from milcam.study.manifest import Region, Sample
+from milcam.study.samples import read_label
 
 TILE_COLUMNS = ("image", *Box._fields, "label")
-
-
-@dataclass(frozen=True)
-class Region:
-    box: Box | None  # None is the whole image
-    is_root: bool
-    place: str
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return self.box.slices if self.box else (slice(None), slice(None))
 
 
 def labelled_regions(samples: Sequence[Sample], tile_sheet: Path | None) -> dict[str, list[Region]]:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from milcam.errors import refuse
@@ -10,6 +10,7 @@ from milcam.sheets.dates import read_dates
 from milcam.sheets.file_names import name_details
 from milcam.sheets.numbers import plain_number
 from milcam.sheets.reading import YES_OR_NO, Row, file_key, parse_rows, path_cell, read_sheet
+from milcam.study.manifest import Sample
 
 LABELS: dict[str, bool | None] = YES_OR_NO | {
     "root": True,
@@ -22,22 +23,6 @@ LABELS: dict[str, bool | None] = YES_OR_NO | {
 SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 NUMBER_COLUMNS = ("mm_per_px", "mm_per_px_y", "depth_cm")
 OWN_COLUMNS = {"image", "label", "split", "mask", "exclude"}
-
-
-@dataclass(frozen=True)
-class Sample:
-    image: str  # as the sheet gives it
-    path: Path
-    place: str  # the sheet and row, for messages
-    name: str = ""  # names its mask; unique among the samples
-    is_root: bool | None = None
-    split: str = ""
-    mask: Path | None = None
-    exclude: Path | None = None
-    details: tuple[tuple[str, str], ...] = ()  # the further columns, passed through to the tables
-
-    def detail(self, column: str) -> str:
-        return dict(self.details).get(column, "")
 
 
 def read_label(row: Row) -> bool | None:

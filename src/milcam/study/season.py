@@ -3,26 +3,26 @@
 import os
 import statistics
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from milcam.errors import InputError
+from milcam.settings.config import Settings
 from milcam.sheets.file_names import IMAGE_SUFFIXES, is_image_name, name_details
 from milcam.sheets.reading import Row, file_key, parse_rows, read_sheet
-from milcam.study.manifest import Study
-from milcam.study.samples import Sample, read_samples, with_tube_exclusions, with_unique_names
+from milcam.study.manifest import Sample, Study
+from milcam.study.samples import read_samples, with_tube_exclusions, with_unique_names
 
 
-def load_season(config: Mapping[str, Any]) -> Study:
-    if not config["images"]:
+def load_season(config: Settings) -> Study:
+    if not config.images:
         raise InputError("No images to predict on. Name a folder or a sheet with --config images=FOLDER.")
-    if not (source := Path(config["images"])).exists():
+    if not (source := config.images).exists():
         raise InputError(f"{source}: no such folder or sheet. Relative paths start at the study folder, {Path.cwd()}.")
     is_sheet = source.is_file() and source.suffix.lower() not in IMAGE_SUFFIXES
     samples = read_samples(source, required=("image",)) if is_sheet else find_images(source)
-    if config["exclusions"]:
-        samples = with_tube_exclusions(samples, Path(config["exclusions"]))
+    if config.exclusions:
+        samples = with_tube_exclusions(samples, config.exclusions)
     return Study(samples, {sample.name: [] for sample in samples})
 
 

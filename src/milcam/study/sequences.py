@@ -2,13 +2,12 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 from unicodedata import normalize
 
 from milcam.errors import InputError
+from milcam.settings.config import Settings
 from milcam.sheets.file_names import frame_files
 from milcam.sheets.reading import Row, parse_rows, read_sheet
 from milcam.study.manifest import stamp
@@ -26,10 +25,10 @@ class Sequence:
     place: str
 
 
-def load_sequences(config: Mapping[str, Any]) -> dict[str, Sequence]:
-    if not config["sequences"]:
+def load_sequences(config: Settings) -> dict[str, Sequence]:
+    if not config.sequences:
         raise InputError("No sequences sheet. Name one with --config sequences=SHEET; docs/track.md describes it.")
-    return read_sequences(Path(config["sequences"]))
+    return read_sequences(config.sequences)
 
 
 def read_sequences(sheet: Path) -> dict[str, Sequence]:

@@ -1,8 +1,5 @@
 """The paper's features: the bottleneck of a U-Net trained to reproduce the sequence, most exactly near the points."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 import torch
 from numpy.random import Generator
@@ -13,27 +10,24 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import PAPER_ENCODER, Architecture, Network
 from milcam.nets.training import epoch_order, train
+from milcam.settings.stages import Schedule
+from milcam.settings.tracking import Descriptors
 from milcam.track.arrays import Places, Values
 from milcam.track.features import Describer
 
 LEVELS = 4
-SCHEDULE = {"unit": "epochs", "optimizer": "adam", "momentum": 0.9, "schedule": "constant", "averaging": 0.0}
+SCHEDULE = Schedule(unit="epochs", optimizer="adam", momentum=0.9, schedule="constant", averaging=0.0)
 
 
 def auto_encoder_maps(
-    frames: Pixels, places: Places, settings: Mapping[str, Any], seed: int, device: Device, checkpoint: Checkpoint
+    frames: Pixels, places: Places, settings: Descriptors, seed: int, device: Device, checkpoint: Checkpoint
 ) -> Describer:
     torch.manual_seed(seed)
-    network = Network(Architecture(PAPER_ENCODER, LEVELS, settings["width"]))
-    network.pixel_head = nn.Conv2d(settings["width"], 3, 1)
-    schedule = SCHEDULE | {"rounds": [settings["epochs"]], "learning_rate": settings["learning_rate"]}
+    network = Network(Architecture(PAPER_ENCODER, LEVELS, settings.width))
+    network.pixel_head = nn.Conv2d(settings.width, 3, 1)
+    schedule = SCHEDULE.but(rounds=[settings.epochs], learning_rate=settings.learning_rate)
     train(
-        network,
-        Reproduction(frames, places, settings["point_spread"], seed, device),
-        schedule,
-        seed,
-        device,
-        checkpoint,
+        network, Reproduction(frames, places, settings.point_spread, seed, device), schedule, seed, device, checkpoint
     )
     return lambda batch: network.features(device.images(batch), LEVELS)
 

@@ -1,9 +1,7 @@
 """From superpixels to masks at the frames' own size, with their edges moved onto the object's by the CRF."""
 
 import math
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -13,6 +11,8 @@ from milcam.io.archives import write_archive
 from milcam.io.images import Mask, Pixels, encode_png, rescale, resize
 from milcam.masks.crf import refine
 from milcam.parallel import progress, threaded
+from milcam.settings.stages import Crf
+from milcam.settings.tracking import Edges
 from milcam.track.arrays import Chosen, Indices, Values
 from milcam.track.frames import Frames
 from milcam.track.superpixels import Superpixels
@@ -26,7 +26,7 @@ def write_masks(
     superpixels: Superpixels,
     chances: Values,
     tracked: Chosen,
-    settings: Mapping[str, Any],
+    settings: Edges,
     threads: int,
     path: Path,
 ) -> None:
@@ -35,7 +35,7 @@ def write_masks(
     def mask_of(frame: tuple[str, Pixels, Indices]) -> tuple[str, bytes]:
         stem, picture, labels = frame
         mask = tracked[labels]
-        if settings["iterations"] and mask.any():
+        if settings.iterations and mask.any():
             mask = snapped(picture, beliefs[labels], int(np.ptp(labels)) + 1, settings)
         return stem, encode_png(enlarged_mask(mask, picture.shape))
 
@@ -43,12 +43,13 @@ def write_masks(
     write_archive(path, progress(masks, "Refining edges", frames.count))
 
 
-def snapped(picture: Pixels, beliefs: Values, superpixel_count: int, settings: Mapping[str, Any]) -> Mask:
+def snapped(picture: Pixels, beliefs: Values, superpixel_count: int, settings: Edges) -> Mask:
     picture = rescale(picture, min(1.0, math.sqrt(3 * MOST_PIXELS / picture.size)))
     softened = cv2.GaussianBlur(beliefs, (0, 0), math.sqrt(beliefs.size / superpixel_count) / 2)
     width = math.sqrt(picture.size / 3 / superpixel_count)
-    field = {"threshold": 0.5, "band": round(2 * width), "certainty": None, "least_evidence": 0}
-    field |= {**settings, "smooth_distance": width / 2, "colour_distance": settings["colour_reach"] * width}
+    kernels = settings.model_dump(exclude={"colour_reach"})
+    kernels |= {"smooth_distance": width / 2, "colour_distance": settings.colour_reach * width}
+    field = Crf(**kernels, threshold=0.5, band=round(2 * width), certainty=None, least_evidence=0)
     return refine(picture, resize(logit(softened.clip(1 - SUREST, SUREST)), picture.shape), field, width)
 
 

@@ -1,9 +1,8 @@
 """A superpixel's descriptor: the mean over it of a network's maps, enlarged to the frame."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -16,6 +15,7 @@ from milcam.io.images import Pixels, resize
 from milcam.nets.device import Device
 from milcam.nets.light_unet import timm_model
 from milcam.parallel import progress
+from milcam.settings.tracking import Descriptors
 from milcam.track.arrays import Indices, Values
 from milcam.track.superpixels import Superpixels, averaging
 
@@ -26,9 +26,9 @@ DEPTHS = (0.75, 1.0)  # of the transformer's blocks, after which its tokens are 
 Describer = Callable[[Pixels], Tensor]  # frames x height x width x 3 to frames x channels x rows x columns
 
 
-def transformer_maps(settings: Mapping[str, Any], weights: Path | None, seed: int, device: Device) -> Describer:
+def transformer_maps(settings: Descriptors, weights: Path | None, seed: int, device: Device) -> Describer:
     torch.manual_seed(seed)
-    model = timm_model(settings["encoder"], weights, "tracking.features.encoder", dynamic_img_size=True)
+    model = timm_model(settings.encoder, weights, "tracking.features.encoder", dynamic_img_size=True)
     model = model.eval().to(device.target)
     mean, deviation = (
         torch.tensor(model.pretrained_cfg[key], device=device.target).view(1, 3, 1, 1) for key in ("mean", "std")
@@ -36,7 +36,7 @@ def transformer_maps(settings: Mapping[str, Any], weights: Path | None, seed: in
     blocks, patch = [round(depth * len(model.blocks)) - 1 for depth in DEPTHS], model.patch_embed.patch_size[0]
 
     def describe(frames: Pixels) -> Tensor:
-        scale = math.sqrt(settings["patches"] / math.prod(frames.shape[1:3]))
+        scale = math.sqrt(settings.patches / math.prod(frames.shape[1:3]))
         shape = tuple(patch * max(1, round(side * scale)) for side in frames.shape[1:3])
         images = (device.images(np.stack([resize(frame, shape) for frame in frames])) - mean) / deviation
         tokens = model.forward_intermediates(images, indices=blocks, norm=True, intermediates_only=True)

@@ -1,14 +1,12 @@
 """The chance that a superpixel is object, from bagged trees that see only positive and unlabelled examples."""
 
-from collections.abc import Mapping
-from typing import Any
-
 import numpy as np
 from numpy.random import Generator
 from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
 from milcam.parallel import threaded
+from milcam.settings.tracking import ObjectModel
 from milcam.track.arrays import Indices, Values
 from milcam.track.superpixels import Superpixels
 
@@ -22,23 +20,21 @@ def object_chances(
     superpixels: Superpixels,
     features: Values,
     positives: Indices,
-    settings: Mapping[str, Any],
+    settings: ObjectModel,
     rng: Generator,
     threads: int,
 ) -> Values:
-    columns = [superpixels.colour, superpixels.centre, superpixels.frame] if settings["colour_and_place"] else []
+    columns = [superpixels.colour, superpixels.centre, superpixels.frame] if settings.colour_and_place else []
     votes = bagged_votes(np.column_stack([features, *columns]).astype(np.float32), positives, settings, rng, threads)
-    if settings["smoothing"]:
+    if settings.smoothing:
         votes = _smoothed_in_measure(votes, superpixels, features, positives, settings)
-    if settings["calibrate"]:
+    if settings.calibrate:
         # Unlabelled examples hold object too, so votes are too low by a constant factor (Elkan and Noto 2008).
         votes = votes / max(float(np.percentile(votes[positives], TYPICAL_PERCENTILE)), 1e-6)
     return np.asarray(votes.clip(0, 1), np.float32)
 
 
-def bagged_votes(
-    inputs: Values, positives: Indices, settings: Mapping[str, Any], rng: Generator, threads: int
-) -> Values:
+def bagged_votes(inputs: Values, positives: Indices, settings: ObjectModel, rng: Generator, threads: int) -> Values:
     """Each tree takes random unlabelled superpixels for background.
 
     Where the trees see different positives, each positive is judged by those that did not see it.
@@ -46,20 +42,18 @@ def bagged_votes(
     unlabelled = np.setdiff1d(np.arange(len(inputs)), positives)
     if not len(unlabelled):
         return np.ones(len(inputs), np.float32)
-    shown = max(
-        1, min(round(settings["positive_share"] * len(positives)), settings["most_positives"] or len(positives))
-    )
+    shown = max(1, min(round(settings.positive_share * len(positives)), settings.most_positives or len(positives)))
 
     def one_tree(own: Generator) -> tuple[Indices, Values]:
         seen = own.choice(positives, shown, replace=False)
-        rows = np.concatenate([seen, own.choice(unlabelled, round(shown * settings["unlabelled_ratio"]))])
+        rows = np.concatenate([seen, own.choice(unlabelled, round(shown * settings.unlabelled_ratio))])
         tree = DecisionTreeClassifier(
-            splitter=settings["splits"], max_features=settings["feature_share"], random_state=int(own.integers(2**31))
+            splitter=settings.splits, max_features=settings.feature_share, random_state=int(own.integers(2**31))
         ).fit(inputs[rows], np.arange(len(rows)) < shown)
         return seen, tree.tree_.value[tree.apply(inputs, check_input=False), 0, 1]
 
-    total, voters = np.zeros(len(inputs)), np.full(len(inputs), settings["trees"])
-    for seen, votes in threaded(one_tree, rng.spawn(settings["trees"]), threads):
+    total, voters = np.zeros(len(inputs)), np.full(len(inputs), settings.trees)
+    for seen, votes in threaded(one_tree, rng.spawn(settings.trees), threads):
         if shown < len(positives):
             votes[seen] = 0
             voters[seen] -= 1
@@ -89,7 +83,7 @@ def smoothed(votes: Values, weights: sparse.csr_array) -> Values:
 
 
 def _smoothed_in_measure(
-    votes: Values, superpixels: Superpixels, features: Values, positives: Indices, settings: Mapping[str, Any]
+    votes: Values, superpixels: Superpixels, features: Values, positives: Indices, settings: ObjectModel
 ) -> Values:
     """The strongest smoothing under which the positives still stand out. A thin object bears less than a bulky one."""
 
@@ -97,9 +91,9 @@ def _smoothed_in_measure(
         return float(np.median(values[positives]) / (np.average(values, weights=superpixels.area) + 1e-9))
 
     weights = affinities(superpixels, features)
-    weakest, *stronger = sorted(settings["smoothing"])
+    weakest, *stronger = sorted(settings.smoothing)
     best = smoothed(votes, weights * weakest)
-    least = settings["kept_contrast"] * contrast(best)
+    least = settings.kept_contrast * contrast(best)
     for strength in stronger:
         if contrast(candidate := smoothed(votes, weights * strength)) < least:
             break

@@ -1,9 +1,7 @@
 """SLIC superpixels, numbered through the whole sequence, and which of them touch in space and in time."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -15,6 +13,7 @@ from skimage.segmentation import slic
 from milcam.io.files import written
 from milcam.io.images import Pixels
 from milcam.parallel import progress, threaded
+from milcam.settings.tracking import Slic
 from milcam.track.arrays import Indices, Places, Values
 
 
@@ -43,9 +42,9 @@ class Superpixels:
         return np.asarray(places[:, 1:] * self.labels.shape[1:] / max(self.labels.shape[1:]))
 
 
-def write_superpixels(frames: Pixels, settings: Mapping[str, Any], threads: int, labels: Path, table: Path) -> None:
+def write_superpixels(frames: Pixels, settings: Slic, threads: int, labels: Path, table: Path) -> None:
     def cut(frame: Pixels) -> tuple[Indices, Values, Indices]:
-        own = slic(frame, settings["count"], settings["compactness"], max_num_iter=5, start_label=0).astype(np.int32)
+        own = slic(frame, settings.count, settings.compactness, max_num_iter=5, start_label=0).astype(np.int32)
         firsts = np.concatenate([own[:, 1:].ravel(), own[1:].ravel()])
         seconds = np.concatenate([own[:, :-1].ravel(), own[:-1].ravel()])
         is_border = firsts != seconds

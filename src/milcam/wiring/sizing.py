@@ -1,10 +1,11 @@
 """Memory and time to ask a scheduler for, estimated from file sizes and settings without opening an image."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from milcam.study.samples import Sample
+from milcam.settings.config import Settings
+from milcam.study.manifest import Sample
 
 PIXELS_PER_BYTE = {".jpg": 8.0, ".jpeg": 8.0, ".webp": 12.0}
 MOST_MEGAPIXELS = 400
@@ -34,60 +35,58 @@ def for_images(samples: Sequence[Sample], bytes_per_pixel: float, seconds_per_me
     return Need(800 + bytes_per_pixel * max(sizes, default=0), seconds_per_megapixel * sum(sizes) / 60)
 
 
-def for_inference(
-    samples: Sequence[Sample], config: Mapping[str, Any], passes: int = 1, megapixels: float = 0.2
-) -> Need:
+def for_inference(samples: Sequence[Sample], config: Settings, passes: int = 1, megapixels: float = 0.2) -> Need:
     images = for_images(samples, 40, passes * (0.1 + _seconds_per_megapixel(config)))
     return Need(images.memory_mb + _network_mb(config, megapixels), images.minutes)
 
 
-def largest_pack(config: Mapping[str, Any]) -> float:
+def largest_pack(config: Settings) -> float:
     """In megabytes."""
-    tiling = config["tiling"]
-    count = 2 * max(tiling["classifier_tiles"], tiling["unet_tiles"])
-    return float(count * tiling["tile_height"] * tiling["tile_width"] * 3 / 1e6)
+    tiling = config.tiling
+    count = 2 * max(tiling.classifier_tiles, tiling.unet_tiles)
+    return float(count * tiling.tile_height * tiling.tile_width * 3 / 1e6)
 
 
-def for_tiles(megabytes: float, config: Mapping[str, Any]) -> Need:
+def for_tiles(megabytes: float, config: Settings) -> Need:
     """One pass of a network over a pack of this size."""
     return Need(megabytes / 2 + _network_mb(config, 0.2), megabytes / 3 * (0.3 + _seconds_per_megapixel(config)) / 60)
 
 
-def for_training(megabytes: float, config: Mapping[str, Any], stage: str) -> Need:
-    settings, pack = config[stage], megabytes / 3
-    side = settings["crop"]
-    item = (side**2 if side else config["tiling"]["tile_height"] * config["tiling"]["tile_width"]) / 1e6
-    batch = item * (settings["batch_size"] + settings.get("drawn_crops", 0) + settings.get("soil_crops", 0))
-    length = settings["mask_length"] if config["supervision"] == "masks" else sum(settings["rounds"])
-    trained = length * (pack if settings["unit"] == "epochs" else batch)
-    seconds = (3 * trained + len(settings["rounds"]) * pack) * _seconds_per_megapixel(config) + 0.1 * length
+def for_training(megabytes: float, config: Settings, stage: str) -> Need:
+    settings, pack = config.unet if stage == "unet" else config.classifier, megabytes / 3
+    item = settings.crop**2 if settings.lesson == "crops" else config.tiling.tile_height * config.tiling.tile_width
+    extra = config.unet.drawn_crops + config.unet.soil_crops if (stage, settings.lesson) == ("unet", "crops") else 0
+    batch = item * (settings.batch_size + extra) / 1e6
+    length = config.unet.mask_length if config.supervision == "masks" else sum(settings.rounds)
+    trained = length * (pack if settings.unit == "epochs" else batch)
+    seconds = (3 * trained + len(settings.rounds) * pack) * _seconds_per_megapixel(config) + 0.1 * length
     return Need(_network_mb(config, batch), seconds / 60)
 
 
 def for_sequence(
-    source_bytes: int, pack_bytes: int | None, config: Mapping[str, Any], seconds_per_frame: float, network: bool
+    source_bytes: int, pack_bytes: int | None, config: Settings, seconds_per_frame: float, network: bool
 ) -> Need:
     """Until the frames are packed, their number is guessed from the size of their files."""
-    tracking = config["tracking"]
-    frame_bytes = 3 * min(tracking["frames"]["most_pixels"], 50_000)
+    tracking = config.tracking
+    frame_bytes = 3 * min(tracking.frames.most_pixels, 50_000)
     frames = pack_bytes / frame_bytes if pack_bytes else min(20_000, source_bytes / 20_000)
-    channels = tracking["features"]["dimensions"] or 8 * tracking["features"]["width"]
-    per_frame = tracking["superpixels"]["count"] * (1000 + 16 * channels) / 1e6
-    is_trained = tracking["features"]["encoder"] == "auto_encoder"
+    channels = tracking.features.dimensions or 8 * tracking.features.width
+    per_frame = tracking.superpixels.count * (1000 + 16 * channels) / 1e6
+    is_trained = tracking.features.encoder == "auto_encoder"
     memory = 1500 + min(8000, 4 * source_bytes / 1e6) + frames * per_frame + network * _network_mb(config, 1.0)
     return Need(memory, frames * seconds_per_frame * (20 if is_trained else 1) / 60)
 
 
-def _is_paper(config: Mapping[str, Any]) -> bool:
-    return bool(config["classifier"]["encoder"] == "paper")
+def _is_paper(config: Settings) -> bool:
+    return config.classifier.encoder == "paper"
 
 
-def _seconds_per_megapixel(config: Mapping[str, Any]) -> float:
-    relative_width: float = config["classifier"]["width"] / 64
+def _seconds_per_megapixel(config: Settings) -> float:
+    relative_width = config.classifier.width / 64
     gflop = PAPER_GFLOP_PER_MEGAPIXEL * relative_width**2 if _is_paper(config) else LIGHT_GFLOP_PER_MEGAPIXEL
-    return gflop / (CPU_GFLOPS if config["device"] == "cpu" else GPU_GFLOPS)
+    return gflop / (CPU_GFLOPS if config.device == "cpu" else GPU_GFLOPS)
 
 
-def _network_mb(config: Mapping[str, Any], megapixels: float) -> float:
-    mb_per_megapixel: float = 200 * config["classifier"]["width"] if _is_paper(config) else 1500
-    return TORCH_MB + GPU_RUNTIME_MB * (config["device"] != "cpu") + mb_per_megapixel * megapixels
+def _network_mb(config: Settings, megapixels: float) -> float:
+    mb_per_megapixel = 200 * config.classifier.width if _is_paper(config) else 1500
+    return TORCH_MB + GPU_RUNTIME_MB * (config.device != "cpu") + mb_per_megapixel * megapixels

@@ -1,45 +1,98 @@
-"""Which library files a script runs, so that editing one reruns exactly the rules that use it."""
+"""The code that a script runs, so that an edit reruns exactly the rules whose result it can change.
+
+It is followed name by name through the library, and read as syntax: comments, docstrings and layout do not count.
+"""
 
 import ast
 import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 PACKAGE = Path(__file__).parent.parent
 TEMPLATES = PACKAGE / "report" / "templates"
+WHOLE = "*"
+# These compute no result, or one that a rule's params hold already.
+UNWATCHED = (
+    "wiring",
+    "milcam.errors",
+    "milcam.logs",
+    "milcam.parallel",
+    "milcam.provenance",
+    "milcam.settings",
+    "milcam.study.manifest",
+    "milcam.wiring",
+)
+
+Name = tuple[Path, str]  # a file, and a name at its top level
 
 
-def code_digest(script: Path) -> str:
-    """By content, so that moving or reinstalling the workflow reruns nothing."""
-    modules = library_files(script)
-    templates = sorted(TEMPLATES.iterdir()) if TEMPLATES.with_name("page.py") in modules else []
-    return hashlib.sha256(b"".join(path.read_bytes() for path in [script, *modules, *templates])).hexdigest()[:16]
-
-
-def module_digest(module: str) -> str:
-    return code_digest(PACKAGE.parent / f"{module.replace('.', '/')}.py")
-
-
-def library_files(script: Path) -> list[Path]:
-    found: set[Path] = set()
-    pending = [script]
+def code_digest(source: Path, name: str = WHOLE) -> str:
+    reached, pending = set(), [(source, name)]
     while pending:
-        fresh = _imports(pending.pop(), script.parent) - found
-        found |= fresh
-        pending += fresh
-    return sorted(found)
+        if (each := pending.pop()) not in reached:
+            reached.add(each)
+            pending += _uses(*each, source.parent)
+    code = {text for each in reached for text in _texts(*each)}
+    if any(path == TEMPLATES.with_name("page.py") for path, _ in reached):
+        code |= {template.read_text(encoding="utf-8") for template in TEMPLATES.iterdir()}
+    return hashlib.sha256(repr(sorted(code)).encode()).hexdigest()[:16]
+
+
+def module_digest(address: str) -> str:
+    """Of a library module, or of `module:name`."""
+    module, _, name = address.partition(":")
+    return code_digest(PACKAGE.parent / f"{module.replace('.', '/')}.py", name or WHOLE)
 
 
 @cache
-def _imports(source: Path, scripts: Path) -> frozenset[Path]:
-    modules = []
-    for node in ast.walk(ast.parse(source.read_bytes())):
-        if isinstance(node, ast.Import):
-            modules += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            modules += [node.module, *(f"{node.module}.{alias.name}" for alias in node.names)]
-    paths = (
-        (PACKAGE.parent if module.startswith("milcam.") else scripts) / f"{module.replace('.', '/')}.py"
-        for module in modules
-    )
-    return frozenset(path for path in paths if path.is_file())
+def _texts(source: Path, name: str) -> list[str]:
+    """Imports from the library are left out, so that moving a function changes nothing."""
+    texts = map(ast.unparse, _definitions(source).get(name, []))
+    return [text for text in texts if not text.startswith("from milcam")]
+
+
+@cache
+def _uses(source: Path, name: str, scripts: Path) -> list[Name]:
+    # Statements that define nothing run on import, whichever name is wanted.
+    used = [(source, own) for own in (_definitions(source) if name == WHOLE else [""])]
+    for node in (node for statement in _definitions(source).get(name, []) for node in ast.walk(statement)):
+        if isinstance(node, ast.Name):
+            used.append((source, node.id))
+        elif isinstance(node, ast.ImportFrom):
+            used += [found for alias in node.names for found in _imported(node.module or "", alias.name, scripts)]
+    return used
+
+
+def _imported(module: str, name: str, scripts: Path) -> Iterator[Name]:
+    top = PACKAGE.parent if module.startswith("milcam") else scripts
+    for address, own in ((module, name), (f"{module}.{name}", WHOLE)):
+        path = top / f"{address.replace('.', '/')}.py"
+        if path.is_file() and not any(f"{address}.".startswith(f"{unwatched}.") for unwatched in UNWATCHED):
+            yield path, own
+
+
+@cache
+def _definitions(source: Path) -> dict[str, list[ast.stmt]]:
+    """A file's top-level statements by the name that each defines, which is empty if it defines none."""
+    tree, definitions = ast.parse(source.read_bytes()), defaultdict(list)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    for statement in tree.body:
+        for name, part in _defined(statement):
+            definitions[name].append(part)
+    return dict(definitions)
+
+
+def _defined(statement: ast.stmt) -> list[tuple[str, ast.stmt]]:
+    if isinstance(statement, ast.ImportFrom):
+        return [(alias.asname or alias.name, ast.ImportFrom(statement.module, [alias], 0)) for alias in statement.names]
+    if isinstance(statement, ast.Import):
+        return [(alias.asname or alias.name.partition(".")[0], ast.Import([alias])) for alias in statement.names]
+    if isinstance(statement, ast.ClassDef | ast.FunctionDef):
+        return [(statement.name, statement)]
+    stored = [node.id for node in ast.walk(statement) if isinstance(node, ast.Name) and type(node.ctx) is ast.Store]
+    is_assignment = isinstance(statement, ast.Assign | ast.AnnAssign) and stored
+    return [(name, statement) for name in (stored if is_assignment else [""])]

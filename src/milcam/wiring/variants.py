@@ -9,7 +9,8 @@ from itertools import product
 from typing import Any
 
 from milcam.errors import InputError
-from milcam.settings.loading import Config, merged, resolve
+from milcam.settings.config import Settings
+from milcam.settings.loading import resolve
 
 MAIN = "main"
 STAGES = ("tiling", "classifier", "features", "bags", "milcam", "pseudo_labels", "unet", "crf", "evaluation")
@@ -21,17 +22,17 @@ Changes = dict[str, Any]  # by dotted key
 
 
 class Variants:
-    def __init__(self, config: Config, schema: Mapping[str, Any]) -> None:
-        self._base, self._schema = config, schema
+    def __init__(self, config: Settings) -> None:
+        self._base = config.plain()
         self._changes: dict[str, Changes] = {MAIN: {}}
         self._configs = {MAIN: config}
 
-    def __getitem__(self, name: str) -> Config:
+    def __getitem__(self, name: str) -> Settings:
         return self._configs[name]
 
     def add(self, changes: Changes) -> str:
         """Register a variant, and those of its earlier stages. Return its name."""
-        wanted = dict(flattened(self._resolved(changes)))
+        wanted = dict(flattened(self._resolved(changes).plain()))
         base = dict(flattened(self._base))
         differences = {key: wanted[key] for key in sorted(wanted) if wanted[key] != base.get(key)}
         for stage in STAGES:
@@ -44,11 +45,11 @@ class Variants:
         """The variant whose files serve `name` at this stage."""
         return _name(_up_to(self._changes[name], stage))
 
-    def _resolved(self, changes: Changes) -> Config:
+    def _resolved(self, changes: Changes) -> Settings:
         nested = (
             reduce(lambda inner, key: {key: inner}, key.split(".")[::-1], value) for key, value in changes.items()
         )
-        return resolve(reduce(merged, nested, self._base), self._schema)
+        return resolve(self._base, *nested)
 
 
 def sweep_grid(sweep: Mapping[str, Any]) -> list[Changes]:
