@@ -12,6 +12,7 @@ from milcam.compare.tables import f1_interval, table_rows
 from milcam.nets.network import new_network
 from milcam.scoring.evaluation import CENTRE_LINE_COLUMNS, Method, argmax
 from milcam.settings.compare import Attention
+from milcam.settings.stages import Backbone
 from milcam.stages.bags import Instances
 
 SETTINGS = Attention(attention_level=1, noisy_copies=3, noise=0.01)
@@ -45,7 +46,7 @@ def test_scanner_stripes_are_removed():
 
 def red_detector():
     """A classifier that says root in proportion to the red in an image."""
-    network = new_network(dict(encoder="paper", levels=2, width=2), None, 0, decoder=False)
+    network = new_network(Backbone(encoder="paper", levels=2, width=2), None, 0, decoder=False)
     with torch.no_grad():
         for parameter in network.parameters():
             parameter.zero_()
@@ -65,7 +66,10 @@ def test_each_attention_map_points_at_what_decides_the_class(key, cpu):
 
 
 def test_at_the_last_level_the_gradient_methods_have_closed_forms():
-    network, images = new_network(dict(encoder="resnet18", levels=3, width=4), None, 0).eval(), torch.rand(2, 3, 32, 32)
+    network, images = (
+        new_network(Backbone(encoder="resnet18", levels=3, width=4), None, 0).eval(),
+        torch.rand(2, 3, 32, 32),
+    )
     classifier, maps = attention.Classifier(network, 3), network.encoder(images)[-1]
     slopes = ((network.bag_head.weight[1] - network.bag_head.weight[0]) / 2 / 16).view(1, -1, 1, 1)
     torch.testing.assert_close(attention.grad_cam(classifier, images, SETTINGS), (slopes * maps).sum(dim=1).relu())

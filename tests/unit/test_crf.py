@@ -4,7 +4,7 @@ from scipy.ndimage import gaussian_filter
 from support import ROOT, config_with
 
 from milcam.example import PALE, photograph
-from milcam.stages import crf
+from milcam.masks import crf
 
 
 def swollen_root():

@@ -99,9 +99,9 @@ def test_the_epoch_with_the_least_loss_is_kept():
     blind, jumpy = bags._replace(features=bags.features[:, 1:]), SETTINGS.milcam.but(learning_rate=0.3)
     best_epochs = []
     for seed in range(5):
-        model, curve = fit_milcam(blind, jumpy | {"epochs": 4}, np.random.default_rng(seed))
+        model, curve = fit_milcam(blind, jumpy.but(epochs=4), np.random.default_rng(seed))
         best_epochs.append(min(curve, key=lambda point: point["loss"])["step"])
-        stopped, _ = fit_milcam(blind, jumpy | {"epochs": best_epochs[-1]}, np.random.default_rng(seed))
+        stopped, _ = fit_milcam(blind, jumpy.but(epochs=best_epochs[-1]), np.random.default_rng(seed))
         assert np.array_equal(stopped.weights, model.weights)
     assert min(best_epochs) < 4
 

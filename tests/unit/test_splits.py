@@ -52,7 +52,7 @@ def test_more_labels_and_images_never_change_an_earlier_split(tubes, windows, ra
 
 def test_later_visits_and_labels_follow_their_tube_and_fill_every_split():
     first = season(40, 3, visits=1)
-    early = {each.name: number % 2 == 0 for number, each in enumerate(first[:18])}
+    early = {each.name: number % 2 == 0 for number, each in enumerate(first[:24])}
     later = season(40, 3, visits=3)
     splits = splits_of(later, {each.name: True for each in later} | early, splits_of(first, early))
     by_tube = defaultdict(set)

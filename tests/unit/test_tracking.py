@@ -9,6 +9,7 @@ from numpy.random import default_rng
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from support import ROOT, config_with
 
+from milcam.settings.tracking import Slic
 from milcam.track.auto_encoder import point_weights
 from milcam.track.features import mean_over_superpixels
 from milcam.track.graph import build_graph
@@ -28,7 +29,7 @@ def scene(tmp_path_factory):
     for index in range(12):
         truth[index, 10:34, 8 + 2 * index : 32 + 2 * index] = True
     frames = (rng.integers(0, 12, (12, 48, 64, 3)) + 150 * truth[..., None]).astype(np.uint8)
-    write_superpixels(frames, {"count": 60, "compactness": 10}, 2, folder / "labels.npy", folder / "table.npz")
+    write_superpixels(frames, Slic(count=60), 2, folder / "labels.npy", folder / "table.npz")
     superpixels = Superpixels.load(folder / "labels.npy", folder / "table.npz")
     return superpixels, np.bincount(superpixels.labels.ravel(), truth.ravel()) > superpixels.area / 2
 

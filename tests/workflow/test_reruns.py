@@ -99,7 +99,7 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
 @pytest.fixture
 def checkout(tmp_path):
     """As after an upgrade, every file is new."""
-    for folder in ("src", "workflow", "config", "envs"):
+    for folder in ("src", "workflow", "config", "envs", "profiles"):
         shutil.copytree(ROOT / folder, tmp_path / folder, copy_function=shutil.copy)
     shutil.copy(ROOT / "Snakefile", tmp_path)
     return tmp_path
