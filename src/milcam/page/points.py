@@ -27,7 +27,7 @@ class _Film:
         require_editable(self.points)
         if not self.points.exists():
             write_text(self.points, ("\t" if self.points.suffix.lower() == ".tsv" else ",").join(COLUMNS) + "\n")
-        lines, _, _, header_at = read_layout(self.points, COLUMNS)
+        lines, _, _, header_at, _ = read_layout(self.points, COLUMNS)
         self._is_relative = is_relative([column_key(cell) for cell in lines[header_at][1]])
         self._unseen: Iterator[Pixels] | None = None
         self._seen, self._folder, self._lock = 0, tempfile.TemporaryDirectory(), threading.Lock()

@@ -32,7 +32,7 @@ def replace_rows(
     The sheet is read afresh, so that edits made meanwhile in another program are kept.
     """
     with _locked(sheet):
-        lines, separator, is_plain_utf8, header_at = read_layout(sheet, required)
+        lines, separator, is_plain_utf8, header_at, _ = read_layout(sheet, required)
         table = [cells for _, cells in lines]
         titles = table[header_at] + [""] * (max(map(len, table[header_at:])) - len(table[header_at]))
         keys = [column_key(title) or f"#{position}" for position, title in enumerate(titles)]

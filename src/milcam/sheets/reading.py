@@ -99,12 +99,12 @@ class Layout(NamedTuple):
     separator: str = ""
     is_plain_utf8: bool = False
     header_at: int = 0  # a position in `lines`
+    text: str = ""  # decoded, with its own line ends
 
 
 def read_sheet(path: Path, required: Sequence[str], may_be_empty: bool = False) -> list[Row]:
     """Read the rows under the first line that names the required columns."""
-    lines, separator, _, header_at = read_layout(path, required)
-    rows = _rows(path, [column_key(cell) for cell in lines[header_at][1]], lines[header_at + 1 :], separator)
+    rows = rows_of(path, read_layout(path, required))
     if not rows and not may_be_empty:
         raise InputError(f"{path}: no rows under the header. Add some.")
     return rows
@@ -154,7 +154,9 @@ def column_key(heading: str) -> str:
 _real_folder = lru_cache(1024)(os.path.realpath)
 
 
-def _rows(path: Path, header: list[str], lines: Lines, separator: str) -> list[Row]:
+def rows_of(path: Path, layout: Layout) -> list[Row]:
+    header = [column_key(cell) for cell in layout.lines[layout.header_at][1]]
+    lines, separator = layout.lines[layout.header_at + 1 :], layout.separator
     if repeated := sorted({name for name in header if name and header.count(name) > 1}):
         raise InputError(f"{path}: the column '{repeated[0]}' stands twice. Rename or remove one.")
     rows, mark = [], decimal_mark((cell.strip() for _, cells in lines for cell in cells), separator)
@@ -176,7 +178,7 @@ def _separated_readings(path: Path) -> Iterator[Layout]:
         text = io.StringIO(str(decoded or ""), newline="")
         reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
         try:
-            yield Layout([(reader.line_num, cells) for cells in reader], separator, is_plain)
+            yield Layout([(reader.line_num, cells) for cells in reader], separator, is_plain, text=text.getvalue())
         except csv.Error as error:
             raise InputError(f"{path}, row {reader.line_num}: {error}. Save it as CSV, TSV or .xlsx.") from None
 

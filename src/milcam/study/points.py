@@ -39,20 +39,13 @@ def read_marks(path: Path, may_be_empty: bool = False) -> list[_Mark]:
 
 
 def read_points(path: Path, frames: int, height: int, width: int, may_be_empty: bool = False) -> list[Point]:
-    def placed(mark: _Mark) -> Point:
-        row, frame, x, y = mark
-        if not 0 <= frame < frames:
-            raise row.error(f"there is no frame {frame}. The frames count from 0 to {frames - 1}.")
-        if is_relative(row.cells):
-            x, y = x * (width - 1), y * (height - 1)
-        if not (-0.5 <= x < width and -0.5 <= y < height):
-            limits = "run from 0 to 1 in this format" if is_relative(row.cells) else "are pixels from the top left"
-            raise row.error(
-                f"the point ({mark.x:g}, {mark.y:g}) is outside the {width}x{height} image. x and y {limits}."
-            )
-        return Point(frame, min(round(y), height - 1), min(round(x), width - 1))
+    marks = read_marks(path, may_be_empty)
+    return sorted(set(parse_rows(marks, lambda mark: _placed(mark, frames, height, width))))
 
-    return sorted(set(parse_rows(read_marks(path, may_be_empty), placed)))
+
+def point_in(row: Row, frames: int, height: int, width: int) -> Point | None:
+    mark = _parse_mark(row)
+    return _placed(mark, frames, height, width) if mark else None
 
 
 def is_relative(columns: Collection[str]) -> bool:
@@ -69,3 +62,15 @@ def _parse_mark(row: Row) -> _Mark | None:
     if x is None or y is None:
         raise row.error("the point lacks x or y. Give both, or neither.")
     return _Mark(row, row.whole_number("frame"), x, y)
+
+
+def _placed(mark: _Mark, frames: int, height: int, width: int) -> Point:
+    row, frame, x, y = mark
+    if not 0 <= frame < frames:
+        raise row.error(f"there is no frame {frame}. The frames count from 0 to {frames - 1}.")
+    if is_relative(row.cells):
+        x, y = x * (width - 1), y * (height - 1)
+    if not (-0.5 <= x < width and -0.5 <= y < height):
+        limits = "run from 0 to 1 in this format" if is_relative(row.cells) else "are pixels from the top left"
+        raise row.error(f"the point ({mark.x:g}, {mark.y:g}) is outside the {width}x{height} image. x and y {limits}.")
+    return Point(frame, min(round(y), height - 1), min(round(x), width - 1))
