@@ -20,7 +20,7 @@ def load_study(config: Settings) -> Study:
     if config.exclusions:
         samples = with_tube_exclusions(samples, config.exclusions)
     regions = labelled_regions(samples, config.tile_labels)
-    unsplit = Study(samples, regions)
+    unsplit = Study([sample for sample in samples if not sample.unusable], regions)
     study = Study(assign_splits(unsplit, config.supervision, config.check_share, given_splits(config)), regions)
     require_examples(study, config)
     return study

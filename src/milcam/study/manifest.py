@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +26,7 @@ class Sample:
     split: str = ""
     mask: Path | None = None
     exclude: Path | None = None
+    unusable: str = ""  # why, if the user has set it aside
     details: tuple[tuple[str, str], ...] = ()  # the further columns, passed through to the tables
 
     def detail(self, column: str) -> str:
@@ -46,6 +48,7 @@ class Region:
 class Study:
     samples: list[Sample]
     regions: dict[str, list[Region]]
+    unusable: tuple[Sample, ...] = ()  # they are in nothing else
 
     def in_split(self, *splits: str) -> list[Sample]:
         return [sample for sample in self.samples if sample.split in splits]
@@ -126,7 +129,7 @@ class Study:
 
 def stamp(path: Path | None) -> tuple[int, int] | None:
     """Size and time, compared for equality: a replacement may well be older than the file it replaces."""
-    if path is None:
+    if path is None or not os.path.exists(path):
         return None
     status = path.stat()
     return status.st_size, status.st_mtime_ns

@@ -22,7 +22,7 @@ LABELS: dict[str, bool | None] = YES_OR_NO | {
 }
 SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val", "test": "test"}
 NUMBER_COLUMNS = ("mm_per_px", "mm_per_px_y", "depth_cm")
-OWN_COLUMNS = {"image", "label", "split", "mask", "exclude"}
+OWN_COLUMNS = {"image", "label", "split", "mask", "exclude", "unusable"}
 
 
 def read_label(row: Row) -> bool | None:
@@ -102,6 +102,7 @@ def _parse_sample(row: Row) -> Sample:
         split=row.choice("split", SPLITS, "Write train, val or test.") or "",
         mask=row.existing_path("mask"),
         exclude=row.existing_path("exclude"),
+        unusable=row.text("unusable") if YES_OR_NO.get(row.text("unusable").lower(), True) else "",
         details=tuple(details.items()),
     )
 

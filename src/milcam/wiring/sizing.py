@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from milcam.settings.config import Settings
-from milcam.study.manifest import Sample
+from milcam.study.manifest import Sample, stamp
 
 PIXELS_PER_BYTE = {".jpg": 8.0, ".jpeg": 8.0, ".webp": 12.0}
 MOST_MEGAPIXELS = 400
@@ -29,8 +29,9 @@ class Need(NamedTuple):
 def for_images(samples: Sequence[Sample], bytes_per_pixel: float, seconds_per_megapixel: float) -> Need:
     """A job that holds a few images at a time."""
     sizes = [
-        min(MOST_MEGAPIXELS, sample.path.stat().st_size / 1e6 * PIXELS_PER_BYTE.get(sample.path.suffix.lower(), 1.0))
+        min(MOST_MEGAPIXELS, stamped[0] / 1e6 * PIXELS_PER_BYTE.get(sample.path.suffix.lower(), 1.0))
         for sample in samples
+        if (stamped := stamp(sample.path))
     ]
     return Need(800 + bytes_per_pixel * max(sizes, default=0), seconds_per_megapixel * sum(sizes) / 60)
 
