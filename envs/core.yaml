@@ -8,6 +8,7 @@ dependencies:
       - av==18.1.1
       - charset-normalizer==3.5.3
       - huggingface-hub==2.9.0
+      - imagecodecs==2026.3.6
       - jinja2==3.1.6
       - matplotlib==3.11.2
       - nibabel==5.5.0
@@ -23,4 +24,5 @@ dependencies:
       - scikit-image==0.26.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - tifffile==2026.3.3
       - tqdm==4.70.2

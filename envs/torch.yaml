@@ -6,6 +6,7 @@ dependencies:
   - cxx-compiler  # builds pydensecrf2
   - pip:
       - charset-normalizer==3.5.3
+      - imagecodecs==2026.3.6
       - numpy==2.4.6
       - onnx==1.24.0
       - onnxruntime==1.32.0
@@ -18,6 +19,7 @@ dependencies:
       - scikit-image==0.26.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - tifffile==2026.3.3
       - timm==1.0.32
       - torch==2.14.1
       - torchcam==0.5.0
