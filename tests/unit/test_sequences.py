@@ -1,14 +1,17 @@
+from functools import partial
+
 import av
 import nibabel
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 from milcam.errors import InputError
-from milcam.io import frames as frames_module
 from milcam.sheets.file_names import frame_files
 from milcam.study.points import read_points
 from milcam.study.sequences import read_sequences
+from milcam.track import frames as frames_module
 from milcam.track.frames import Frames
 
 LEVELS = np.stack([np.roll(np.linspace(0, 255, 32 * 48).reshape(32, 48), 3 * index, 0) for index in range(11)])
@@ -32,13 +35,21 @@ def as_volume(folder, levels):
     return folder / "volume.nii.gz"
 
 
-def as_video(folder, levels):
-    with av.open(folder / "film.mkv", "w") as video:
-        stream = video.add_stream("ffv1", 25, width=48, height=32, pix_fmt="bgr0")
+def as_stack(folder, levels, axes="TYX", **options):
+    tifffile.imwrite(folder / "stack.tif", levels, metadata={"axes": axes}, **options)
+    return folder / "stack.tif"
+
+
+def as_video(folder, levels, layout="bgr0", codec="ffv1", shown=None):
+    with av.open(path := folder / "film.mkv", "w") as video:
+        stream = video.add_stream(codec, 25, width=48, height=32, pix_fmt=layout)
+        if shown:
+            stream.set_display_rotation(**shown)
         for frame in levels:
-            video.mux(stream.encode(av.VideoFrame.from_ndarray(np.dstack([frame] * 3), format="rgb24")))
+            given = "rgb24" if levels.dtype == np.uint8 else "rgb48le"
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(np.dstack([frame] * 3), format=given)))
         video.mux(stream.encode())
-    return folder / "film.mkv"
+    return path
 
 
 @pytest.mark.parametrize(
@@ -52,12 +63,41 @@ def as_video(folder, levels):
         (as_volume, (LEVELS * 8 - 1000).astype(np.int16)),
         (as_volume, (LEVELS / 50 - 3).astype(np.float32)),
         (as_video, LEVELS.astype(np.uint8)),
+        (partial(as_video, layout="gray16le"), (LEVELS * 16).astype(np.uint16)),
+        (partial(as_video, layout="gbrp16le"), (LEVELS * 16).astype(np.uint16)),
+        (partial(as_video, layout="yuv444p10le"), (LEVELS * 257).astype(np.uint16)),
+        (partial(as_stack, imagej=True, truncate=True, byteorder=">"), (LEVELS * 16).astype(np.uint16)),
+        (partial(as_stack, axes="TYXS", photometric="rgb"), np.stack([LEVELS * 16] * 3, 3).astype(np.uint16)),
+        (partial(as_stack, axes="ZCYX", imagej=True), np.stack([LEVELS] * 3, 1).astype(np.uint8)),
+        (partial(as_stack, axes="CTYX", ome=True), np.stack([LEVELS] * 3).astype(np.uint8)),
     ],
 )
 def test_every_kind_of_sequence_gives_the_same_frames(tmp_path, save, levels):
     frames = Frames(save(tmp_path, levels))
     assert (frames.count, frames.height, frames.width) == LEVELS.shape
     assert np.abs(np.stack(list(frames.pictures())) - LEVELS[..., None]).max() <= 2.5
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+@pytest.mark.parametrize("mirrored", [None, "hflip", "vflip"])
+def test_a_video_is_turned_and_mirrored_as_a_player_shows_it(tmp_path, degrees, mirrored):
+    levels = np.random.default_rng(0).integers(0, 256, (2, 32, 48), np.uint8)
+    frames = Frames(as_video(tmp_path, levels, shown={"degrees": degrees} | ({mirrored: True} if mirrored else {})))
+    shown = np.flip(np.rot90(levels, degrees // 90, (1, 2)), {None: (), "hflip": 2, "vflip": 1}[mirrored])
+    assert (frames.count, frames.height, frames.width) == shown.shape
+    assert np.array_equal(np.stack(list(frames.pictures()))[..., 0], shown)
+
+
+def test_masks_survive_a_lossy_video(tmp_path):
+    masks = (LEVELS > 200) & (np.arange(11) % 2 == 0)[:, None, None]
+    found = np.stack(list(Frames(as_video(tmp_path, masks * np.uint8(255), "yuv420p", "mpeg4")).masks()))
+    assert (found != masks).mean() < 0.002
+
+
+@pytest.mark.parametrize(("axes", "message"), [("TCYX", "2 channels"), ("TZYX", "axes are TZYX")])
+def test_a_hyperstack_is_refused_by_its_axes(tmp_path, axes, message):
+    with pytest.raises(InputError, match=message):
+        Frames(as_stack(tmp_path, np.stack([LEVELS] * 2, 1).astype(np.uint8), axes, imagej=True))
 
 
 def test_a_mask_volume_keeps_the_affine_and_drops_the_scaling(tmp_path):

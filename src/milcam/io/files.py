@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
@@ -64,9 +65,16 @@ def read_table(path: Path) -> list[Record]:
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return "" if math.isnan(value) else f"{value:.6g}"
+    if isinstance(value, Real) and not isinstance(value, Integral):
+        return _decimal(float(value))
     text = "" if value is None else str(value)
     # A spreadsheet would run these as formulas.
-    is_formula = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not re.fullmatch(r"[+-][\d.,]*", text)
+    is_formula = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not re.fullmatch(r"[+-][\d.,]*(e[+-]\d+)?", text)
     return f"'{text}" if is_formula else text
+
+
+def _decimal(value: float) -> str:
+    """Six significant digits, and never fewer than three decimals: a large area stays exact."""
+    if math.isnan(value):
+        return ""
+    return f"{value:.6g}" if abs(value) < 1000 else f"{value:.3f}".rstrip("0").rstrip(".")

@@ -1,80 +1,76 @@
 """The one image reader: any common file becomes 8-bit RGB, in the orientation that a viewer shows."""
 
-import struct
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, ImageSequence
 
 from milcam.errors import InputError
+from milcam.io.decoding import open_pages
+from milcam.io.depth import full_range
+from milcam.io.marking import marked
+from milcam.io.page import Page
 
 Pixels = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
 Scores = NDArray[np.float32]
 
-MOST_PIXELS = 400_000_000
-Image.MAX_IMAGE_PIXELS = None  # the limit above replaces Pillow's, which is below a large scan
+ROWS_AT_ONCE = 256  # a deep scan is never held in floats whole
 
 
-def read_image(path: Path) -> Pixels:
-    with _opened(path) as picture:
-        levels = _levels(picture)
-    return levels if levels.ndim == 3 else as_rgb(levels, *_full_range(levels))
-
-
-def read_pages(path: Path) -> Iterator[NDArray[Any]]:
-    """Each page of a file: 8-bit RGB, or, if it is deeper, one channel of its own levels."""
-    with _opened(path) as picture:
-        for page in ImageSequence.Iterator(picture):
-            yield _levels(page.copy())
+def read_image(path: Path, index: int = 0) -> Pixels:
+    """One page of the file."""
+    with open_pages(path) as pages:
+        page = pages.read(index)
+    return as_rgb(page, None if page.levels.dtype == np.uint8 else full_range(page, path))
 
 
 def page_count(path: Path) -> int:
-    with _opened(path) as picture:
-        return int(getattr(picture, "n_frames", 1))
+    """From the headers alone. Thumbnails, previews and the lower levels of a pyramid do not count."""
+    with open_pages(path) as pages:
+        return len(pages)
 
 
-def as_rgb(levels: NDArray[Any], black: float, white: float) -> Pixels:
-    scaled = (np.nan_to_num(levels.astype(np.float32), nan=black) - black) * (255 / (white - black))
-    return np.repeat(np.rint(scaled.clip(0, 255)).astype(np.uint8)[..., None], 3, axis=2)
+def image_shape(path: Path) -> tuple[int, int]:
+    """Height and width, from the header alone."""
+    with open_pages(path) as pages:
+        return pages.shape()
+
+
+def as_rgb(page: Page, window: tuple[float, float] | None) -> Pixels:
+    """`window` holds the levels of black and white. An 8-bit page needs none."""
+    levels = page.levels
+    if window:
+        black, white = window
+        levels = np.empty(page.colours.shape, np.uint8)
+        for top in range(0, len(levels), ROWS_AT_ONCE):
+            rows = np.nan_to_num(page.colours[top : top + ROWS_AT_ONCE].astype(np.float32), nan=black)
+            levels[top : top + ROWS_AT_ONCE] = np.rint((rows.clip(black, white) - black) * (255 / (white - black)))
+    if levels.shape[2] == 3:
+        return np.ascontiguousarray(levels)
+    if levels.shape[2] == 4:
+        return np.asarray(cv2.cvtColor(levels, cv2.COLOR_RGBA2RGB))
+    return np.asarray(cv2.cvtColor(levels[..., 0], cv2.COLOR_GRAY2RGB))
 
 
 def read_mask(path: Path, shape: tuple[int, ...]) -> Mask:
-    """Root is what is bright and opaque, or, over a clear background, all that is painted."""
-    with _opened(path) as picture:
-        ImageOps.exif_transpose(picture, in_place=True)
-        if picture.mode.startswith(("I", "F")) or picture.mode == "L":
-            level = np.asarray(picture)
-        else:
-            rgba = np.asarray(picture.convert("RGBA"))
-            level, alpha = np.maximum(np.maximum(rgba[..., 0], rgba[..., 1]), rgba[..., 2]), rgba[..., 3]
-            if alpha.min() == 0:
-                level = alpha
-    if level.shape != shape[:2]:
+    with open_pages(path) as pages:
+        if len(pages) > 1:
+            raise InputError(f"{path}: the mask has {len(pages)} pages. Merge them into one.")
+        page = pages.read(0)
+    height, width = page.levels.shape[:2]
+    if (height, width) != shape[:2]:
         raise InputError(
-            f"{path}: the mask is {level.shape[1]}x{level.shape[0]} but its image is {shape[1]}x{shape[0]}. "
-            "Save it at the image's size."
+            f"{path}: the mask is {width}x{height} but its image is {shape[1]}x{shape[0]}. Save it at the image's size."
         )
-    mask: Mask = level > level.max() / 2
-    return mask
+    return marked(page)
 
 
 def read_visible(exclusion: Path | None, shape: tuple[int, ...]) -> Mask:
     """All but the tape and margins, which are white in an exclusion mask."""
     return ~read_mask(exclusion, shape) if exclusion else np.broadcast_to(True, shape[:2])
-
-
-def image_shape(path: Path) -> tuple[int, int]:
-    """Height and width, from the header alone."""
-    with _opened(path) as picture:
-        # Pillow reports a TIFF's size already turned.
-        turned = picture.format != "TIFF" and picture.getexif().get(0x0112) in (5, 6, 7, 8)
-        return (picture.width, picture.height) if turned else (picture.height, picture.width)
 
 
 def encode_png(pixels: NDArray[Any]) -> bytes:
@@ -100,27 +96,3 @@ def resize(pixels: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
 
 def rescale(pixels: NDArray[Any], scale: float) -> NDArray[Any]:
     return resize(pixels, scaled_shape(pixels.shape, scale))
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
-    try:
-        with Image.open(path) as picture:
-            if picture.width * picture.height > MOST_PIXELS:
-                raise InputError(f"{path}: over {MOST_PIXELS // 10**6} megapixels. Cut it into parts.")
-            yield picture
-    except (OSError, ValueError, SyntaxError, EOFError, struct.error) as error:
-        raise InputError(f"{path}: not a readable image ({error}). Replace the file, or leave it out.") from None
-
-
-def _levels(picture: Image.Image) -> NDArray[Any]:
-    ImageOps.exif_transpose(picture, in_place=True)
-    is_ready = picture.mode == "RGB" or picture.mode.startswith(("I", "F"))
-    return np.asarray(picture if is_ready else picture.convert("RGB"))
-
-
-def _full_range(levels: NDArray[Any]) -> tuple[float, float]:
-    finite = np.nan_to_num(levels, posinf=0, neginf=0)
-    brightest = float(finite.max())
-    white = 65535.0 if levels.dtype.kind != "f" else 1.0 if brightest <= 1 else 255.0
-    return min(0.0, float(finite.min())), max(white, brightest)

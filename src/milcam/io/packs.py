@@ -1,6 +1,6 @@
 """Tiles packed end to end in one file, and read a few rows at a time, so memory does not grow with their number."""
 
-import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -33,16 +33,18 @@ class Pack:
 
     def __init__(self, path: Path, channels: int) -> None:
         self._channels = channels
-        self._descriptor = os.open(path, os.O_RDONLY)
+        self._stream, self._lock = path.open("rb", buffering=0), threading.Lock()
 
     def __del__(self) -> None:
-        if hasattr(self, "_descriptor"):
-            os.close(self._descriptor)
+        if hasattr(self, "_stream"):
+            self._stream.close()
 
     def read(self, tile: Tile, top: int = 0, rows: int | None = None) -> Pixels:
         rows = tile.height - top if rows is None else min(rows, tile.height - top)
         start = (tile.offset + top * tile.width) * self._channels
-        content = os.pread(self._descriptor, rows * tile.width * self._channels, start)
+        with self._lock:
+            self._stream.seek(start)
+            content = self._stream.read(rows * tile.width * self._channels)
         return np.frombuffer(content, np.uint8).reshape(rows, tile.width, self._channels)
 
 

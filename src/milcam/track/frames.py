@@ -15,7 +15,11 @@ from nibabel.filebasedimages import ImageFileError
 from numpy.typing import NDArray
 
 from milcam.errors import InputError
-from milcam.io.images import Mask, Pixels, as_rgb, image_shape, page_count, read_mask, read_pages
+from milcam.io.decoding import open_pages
+from milcam.io.images import Mask, Pixels, as_rgb, image_shape, page_count
+from milcam.io.marking import NEARLY_BLACK, marked
+from milcam.io.page import Page
+from milcam.io.video import frame_count, video_pages
 from milcam.sheets.file_names import frame_files, is_image_name
 
 MOST_FRAMES = 20_000
@@ -43,25 +47,22 @@ class Frames:
 
     @cached_property
     def window(self) -> tuple[float, float]:
-        """Black and white for 16-bit and float frames. One pair serves the whole sequence."""
-        if next(self._levels()).ndim == 3:
-            return 0.0, 255.0
+        """Black and white for a volume and for deep frames. One pair serves the whole sequence."""
         step = max(1, math.isqrt(self.height * self.width // SAMPLED_LEVELS))
-        sample = np.concatenate([levels[::step, ::step].flatten() for levels in self._levels()]).astype(np.float32)
+        samples = [page.colours[::step, ::step].flatten() for page in self._pages() if self._is_stretched(page)]
+        sample = np.concatenate(samples).astype(np.float32)
         finite = np.append(sample[np.isfinite(sample)], [0.0] * (not np.isfinite(sample).any()))
         black, white = np.percentile(finite, [CLIPPED_PERCENT, 100 - CLIPPED_PERCENT])
         return float(black), float(white if white > black else max(finite.max(), black + 1))
 
     def pictures(self) -> Iterator[Pixels]:
-        return (levels if levels.ndim == 3 else as_rgb(levels, *self.window) for levels in self._levels())
+        return (as_rgb(page, self.window if self._is_stretched(page) else None) for page in self._pages())
 
     def masks(self) -> Iterator[Mask]:
-        """The object is all that is above 0, or, in JPEG frames, bright."""
-        for index, levels in enumerate(self._levels()):
-            if self.files and self.files[index].suffix.lower() in (".jpg", ".jpeg"):
-                yield read_mask(self.files[index], levels.shape)
-            else:
-                yield (levels.max(axis=2) if levels.ndim == 3 else levels) > 0
+        for page in self._pages():
+            # In a compressed video, even a blank frame holds noise.
+            is_noisy = page.is_lossy and not self.files
+            yield marked(page._replace(levels=page.levels * (page.levels > NEARLY_BLACK)) if is_noisy else page)
 
     def write_volume(self, masks: NDArray[np.uint8], path: Path) -> None:
         """Height x width x frames, in this volume's own space."""
@@ -89,35 +90,40 @@ class Frames:
                 if math.prod(volume.shape) > MOST_VOXELS:
                     raise InputError(f"{self.source}: more than {MOST_VOXELS:,} voxels. Crop or shrink it.")
                 return volume.shape[2], *volume.shape[:2]
-            with self.source.open("rb") as stream, av.open(stream, "r") as video:
-                count = sum(packet.size > 0 and not packet.is_discard for packet in video.demux(video=0))
-            height, width = next(self._video_frames()).shape[:2]
-            return count, height, width
+            return frame_count(self.source), *next(video_pages(self.source)).levels.shape[:2]
 
-    def _levels(self) -> Iterator[NDArray[Any]]:
+    def _is_stretched(self, page: Page) -> bool:
+        return self.is_volume or page.levels.dtype != np.uint8
+
+    def _pages(self) -> Iterator[Page]:
         read = 0
         with self._readable():
-            for read, levels in enumerate(self._unchecked_levels(), start=1):
-                if levels.shape[:2] != (self.height, self.width):
+            for read, page in enumerate(self._unchecked_pages(), start=1):
+                height, width = page.levels.shape[:2]
+                if (height, width) != (self.height, self.width):
                     raise InputError(
-                        f"{self.source}: frame {self.stems[read - 1]} is {levels.shape[1]}x{levels.shape[0]}, "
+                        f"{self.source}: frame {self.stems[read - 1]} is {width}x{height}, "
                         f"but the first is {self.width}x{self.height}. Give all frames one size."
                     )
-                yield levels
+                yield page
         if read != self.count:
             raise InputError(f"{self.source}: only {read} of its {self.count} frames can be read. Export it again.")
 
-    def _unchecked_levels(self) -> Iterator[NDArray[Any]]:
-        if self.files:
-            return (next(read_pages(path)) for path in self.files)
+    def _unchecked_pages(self) -> Iterator[Page]:
         if self.is_volume:
-            return iter(np.moveaxis(np.asarray(self._volume().dataobj).reshape(self.height, self.width, -1), 2, 0))
-        return read_pages(self.source) if is_image_name(self.source.name) else self._video_frames()
+            yield from map(Page, self._slices)
+        elif self.files or is_image_name(self.source.name):
+            for path in self.files or [self.source]:
+                with open_pages(path) as pages:
+                    if self.files and len(pages) > 1:
+                        raise InputError(f"{path}: {len(pages)} pages in one frame. Name this file as the sequence.")
+                    yield from map(pages.read, range(len(pages)))
+        else:
+            yield from video_pages(self.source)
 
-    def _video_frames(self) -> Iterator[Pixels]:
-        with self.source.open("rb") as stream, av.open(stream, "r") as video:
-            for frame in video.decode(video=0):
-                yield np.ascontiguousarray(np.rot90(frame.to_ndarray(format="rgb24"), frame.rotation // 90), np.uint8)
+    @cached_property
+    def _slices(self) -> NDArray[Any]:
+        return np.moveaxis(np.asarray(self._volume().dataobj).reshape(self.height, self.width, -1), 2, 0)[..., None]
 
     def _volume(self) -> Any:
         return nibabel.load(self.source)
