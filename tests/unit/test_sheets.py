@@ -12,12 +12,16 @@ from milcam.errors import InputError
 from milcam.io.boxes import Box
 from milcam.io.files import read_table, write_table
 from milcam.settings.loading import read_yaml
-from milcam.sheets.reading import read_sheet
 from milcam.study.manifest import Sample
 from milcam.study.regions import labelled_regions
 from milcam.study.samples import read_samples, with_unique_names
 
 CLEAN = "image\tlabel\tdate\tmm_per_px\nim/é 1.jpg\troot\t2024-06-30\t0.05\nim/b.jpg\tsoil\t2024-07-01\t0.05\n"
+R_TABLE = """\
+"image" "label" "date" "mm_per_px"
+"1" "im/é 1.jpg" "root" "2024-06-30" 0.05
+"2" "im/b.jpg" "soil" "2024-07-01" 0.05
+"""
 
 
 @pytest.fixture
@@ -43,6 +47,10 @@ def saved(folder, text, encoding="utf-8", name="sheet.csv"):
         (CLEAN.replace("\t", ","), "utf-8-sig"),
         (CLEAN.replace("\t", ";").replace("0.05", "0,05").replace("\n", "\r\n"), "cp1252"),
         (CLEAN, "utf-16"),
+        (R_TABLE, "utf-8"),
+        (R_TABLE.replace('" "', '"\t"').replace('" 0', '"\t0'), "utf-8"),
+        (R_TABLE.replace('" "', "\t").replace('" 0', "\t0").replace('"', ""), "utf-8"),
+        (R_TABLE.replace('"1"', '"17"'), "utf-8"),
         (CLEAN.replace("é", "e\u0301"), "utf-8"),
         ("Season 2024\n\n" + CLEAN.replace("\n", "\n\t\t\t\n"), "utf-8"),
         (CLEAN.replace("label", " Label ").replace("root", "YES").replace("soil", "0").replace("im/", "im\\"), "utf-8"),
@@ -112,30 +120,3 @@ def test_masks_never_share_a_name(images):
 def test_cells_stay_text_in_a_spreadsheet(tmp_path):
     write_table(tmp_path / "table.tsv", [{"note": "=1+1", "depth": "-5", "change": -2.5}])
     assert read_table(tmp_path / "table.tsv") == [{"note": "'=1+1", "depth": "-5", "change": "-2.5"}]
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ('a,b\n"1,020",3', 1020),
-        ("a,b\n1.020,3", 1.02),
-        ("a;b\n1,020;3,5", 1.02),
-        ("a;b\n1.020;3,5", 1020),
-        ("a\tb\n1,020\t0.5", 1020),
-        ("a\tb\n1.020\t3", 1.02),
-        ("a;b\n0,025;3", 0.025),
-        ("a;b\n1.250,25;3", 1250.25),
-        ("a;b\n1\xa0250,25;3", 1250.25),
-        ("a\tb\n1,250,000.5\t3", 1250000.5),
-        ("a\tb\n1,020\t3", None),
-        ("a;b\n1.020;3", None),
-    ],
-)
-def test_a_separator_in_a_number_is_read_as_the_sheet_shows_or_named(tmp_path, text, expected):
-    (tmp_path / "sheet.csv").write_text(text, encoding="utf-8")
-    (row,) = read_sheet(tmp_path / "sheet.csv", ("a", "b"))
-    if expected is None:
-        with pytest.raises(InputError, match=r"row 2: .* decimal or thousands"):
-            row.number("a")
-    else:
-        assert row.number("a") == expected

@@ -1,28 +1,22 @@
 """The one reader of users' tables, as spreadsheets and people save them."""
 
-import csv
-import io
 import os
 import re
-import zipfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from unicodedata import normalize
 
-import charset_normalizer
-
 from milcam.errors import InputError, refuse
-from milcam.sheets.numbers import decimal_mark, plain_number, read_number
+from milcam.sheets.layout import Layout, separated_layouts, with_row_names, workbook_layouts
+from milcam.sheets.numbers import Column
 
 R = TypeVar("R")
 T = TypeVar("T")
-Lines = list[tuple[int, list[str]]]
 
-SEPARATORS = "\t,;|"
 YES_OR_NO = dict.fromkeys(("yes", "y", "true", "1", "1.0"), True) | dict.fromkeys(
     ("no", "n", "false", "0", "0.0"), False
 )
@@ -34,8 +28,7 @@ class Row:
     sheet: Path
     line: int
     cells: dict[str, str]
-    decimal_mark: str = ""
-    separator: str = ""
+    columns: Mapping[str, Column] = field(default_factory=dict, compare=False, repr=False)
 
     @property
     def place(self) -> str:
@@ -49,18 +42,16 @@ class Row:
         return "" if cell.lower() in BLANKS else cell
 
     def number(self, column: str) -> float | None:
-        if not (cell := self.text(column)):
-            return None
-        try:
-            return read_number(cell, self.decimal_mark, self.separator)
-        except ValueError as remedy:
-            raise self.error(f"{column} is '{cell}'. {remedy}") from None
+        return self._number(column, is_whole=False) if self.text(column) else None
 
     def whole_number(self, column: str) -> int:
-        with suppress(ValueError):
-            if (value := float(plain_number(self.text(column)).replace(",", "."))).is_integer():
-                return int(value)
-        raise self.error(f"{column} is '{self.cells.get(column, '')}'. Write a whole number.")
+        return int(self._number(column, is_whole=True))
+
+    def identifier(self, column: str) -> str:
+        """007, 7 and 7.0 are the same tube. Other text stays."""
+        if re.fullmatch(r"\d+([.,]0+)?|\d{1,3}([\s,.']\d{3})+", cell := self.text(column)):
+            return str(int(cell) if cell.isdecimal() else self.whole_number(column))
+        return cell
 
     def choice(self, column: str, meanings: dict[str, T], remedy: str) -> T | None:
         if not (cell := self.text(column)):
@@ -91,15 +82,11 @@ class Row:
             raise self.error(f"{column} '{cell}' does not exist. Paths are relative to the sheet's folder.")
         return path
 
-
-class Layout(NamedTuple):
-    """A sheet as it was saved."""
-
-    lines: Lines
-    separator: str = ""
-    is_plain_utf8: bool = False
-    header_at: int = 0  # a position in `lines`
-    text: str = ""  # decoded, with its own line ends
+    def _number(self, column: str, is_whole: bool) -> float:
+        try:
+            return self.columns.get(column, Column(())).number(self.text(column), is_whole)
+        except ValueError as remedy:
+            raise self.error(f"{column} is '{self.cells.get(column, '')}'. {remedy}") from None
 
 
 def read_sheet(path: Path, required: Sequence[str], may_be_empty: bool = False) -> list[Row]:
@@ -113,15 +100,44 @@ def read_sheet(path: Path, required: Sequence[str], may_be_empty: bool = False) 
 def read_layout(path: Path, required: Sequence[str]) -> Layout:
     if not path.is_file():
         raise InputError(f"{path}: no such sheet. Relative paths start at the study folder, {Path.cwd()}.")
-    for layout in _workbook_pages(path) if is_workbook(path) else _separated_readings(path):
-        for position, (_, cells) in enumerate(layout.lines[:50]):
-            if set(required) <= set(map(column_key, cells)):
-                return layout._replace(header_at=position)
-    raise InputError(f"{path}: no header found. Add a row that names the columns {', '.join(required)}.")
+    found = (
+        layout._replace(header_at=position)
+        for layout in (workbook_layouts if is_workbook(path) else separated_layouts)(path)
+        if (position := _header_position(layout, required)) is not None
+    )
+    layouts = list(islice(found, 2 if is_workbook(path) else 1))
+    if not layouts:
+        raise InputError(f"{path}: no header found. Add a row that names the columns {', '.join(required)}.")
+    if layouts[1:]:
+        raise InputError(
+            f"{path}: several pages name the columns {', '.join(required)}. Join them, or hide all but one."
+        )
+    return with_row_names(layouts[0])
+
+
+def rows_of(path: Path, layout: Layout) -> list[Row]:
+    """Each row has every column, though people leave out the empty cells at a line's end."""
+    (_, titles), *lines = layout.lines[layout.header_at :]
+    header = [column_key(title) for title in titles]
+    if repeated := sorted({name for name in header if name and header.count(name) > 1}):
+        raise InputError(f"{path}: the column '{repeated[0]}' stands twice. Rename or remove one.")
+    rows, columns = [], dict[str, Column]()
+    for line, raw in lines:
+        cells = [cell.strip() for cell in raw] + [""] * (len(header) - len(raw))
+        if not any(cells) or (column_key(cells[0]) == header[0] and list(map(column_key, cells)) == header):
+            continue
+        row = Row(path, line, {name: cell for name, cell in zip(header, cells, strict=False) if name}, columns)
+        if any(cells[len(header) :]):
+            raise row.error("more cells than the header has columns. Quote any cell that holds the separator.")
+        if layout.separator == " " and len(raw) < len(header):
+            raise row.error('fewer cells than the header has columns. Between spaces, write an empty cell as "".')
+        rows.append(row)
+    columns |= {name: Column([row.cells[name] for row in rows], layout.separator) for name in header if name}
+    return rows
 
 
 def is_workbook(path: Path) -> bool:
-    return path.suffix.lower() == ".xlsx"
+    return path.suffix.lower() in (".xlsx", ".xlsm")
 
 
 def path_cell(path: Path, sheet: Path) -> str:
@@ -154,42 +170,6 @@ def column_key(heading: str) -> str:
 _real_folder = lru_cache(1024)(os.path.realpath)
 
 
-def rows_of(path: Path, layout: Layout) -> list[Row]:
-    header = [column_key(cell) for cell in layout.lines[layout.header_at][1]]
-    lines, separator = layout.lines[layout.header_at + 1 :], layout.separator
-    if repeated := sorted({name for name in header if name and header.count(name) > 1}):
-        raise InputError(f"{path}: the column '{repeated[0]}' stands twice. Rename or remove one.")
-    rows, mark = [], decimal_mark((cell.strip() for _, cells in lines for cell in cells), separator)
-    for line, raw in lines:
-        cells = [cell.strip() for cell in raw]
-        if not any(cells) or [column_key(cell) for cell in cells] == header:
-            continue
-        row = Row(path, line, {name: cell for name, cell in zip(header, cells, strict=False) if name}, mark, separator)
-        if any(cells[len(header) :]):
-            raise row.error("more cells than the header has columns. Quote any cell that holds the separator.")
-        rows.append(row)
-    return rows
-
-
-def _separated_readings(path: Path) -> Iterator[Layout]:
-    decoded = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-    is_plain = bool(decoded and decoded.encoding in ("utf_8", "ascii") and not decoded.bom)
-    for separator in SEPARATORS:
-        text = io.StringIO(str(decoded or ""), newline="")
-        reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
-        try:
-            yield Layout([(reader.line_num, cells) for cells in reader], separator, is_plain, text=text.getvalue())
-        except csv.Error as error:
-            raise InputError(f"{path}, row {reader.line_num}: {error}. Save it as CSV, TSV or .xlsx.") from None
-
-
-def _workbook_pages(path: Path) -> Iterator[Layout]:
-    try:
-        import openpyxl
-
-        pages = openpyxl.load_workbook(path, data_only=True).worksheets
-    except (ImportError, zipfile.BadZipFile, KeyError) as error:
-        raise InputError(f"{path}: cannot open the workbook ({error}). Save it as CSV.") from None
-    for page in pages:
-        rows = enumerate(page.iter_rows(values_only=True), start=1)
-        yield Layout([(line, ["" if cell is None else str(cell) for cell in cells]) for line, cells in rows])
+def _header_position(layout: Layout, required: Sequence[str]) -> int | None:
+    names = (set(map(column_key, cells)) for _, cells in layout.lines[:50])
+    return next((position for position, found in enumerate(names) if set(required) <= found), None)

@@ -1,14 +1,13 @@
 """The samples sheet: one row an image."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from milcam.errors import refuse
-from milcam.sheets.dates import read_dates
-from milcam.sheets.file_names import name_details
-from milcam.sheets.numbers import plain_number
+from milcam.errors import InputError, refuse
+from milcam.sheets.dates import DAY_FIRST, MONTH_FIRST, listed, only_date, read_dates
+from milcam.sheets.file_names import name_details, name_readings
 from milcam.sheets.reading import YES_OR_NO, Row, file_key, parse_rows, path_cell, read_sheet
 from milcam.study.manifest import Sample
 
@@ -31,11 +30,32 @@ def read_label(row: Row) -> bool | None:
 
 def read_samples(sheet: Path, required: Sequence[str] = ("image", "label")) -> list[Sample]:
     rows = read_sheet(sheet, required)
-    if any("date" in row.cells for row in rows):
+    if "date" in rows[0].cells:
         rows = [replace(row, cells=row.cells | {"date": day}) for row, day in zip(rows, read_dates(rows), strict=True)]
     samples = parse_rows(rows, _parse_sample)
     _refuse_repeats(samples)
-    return with_unique_names(samples)
+    return with_unique_names(with_name_dates(samples))
+
+
+def with_name_dates(samples: Sequence[Sample]) -> list[Sample]:
+    """Date the images whose names, such as 05.06.24, mean something only beside the others."""
+    readings = name_readings([sample.path.stem for sample in samples], [sample.detail("date") for sample in samples])
+    visits, places = defaultdict(set), [_window_of(sample) for sample in samples]
+    for place, each in zip(places, readings, strict=True):
+        visits[place].add(tuple(each.values()))
+    dated = []
+    for sample, place, each in zip(samples, places, readings, strict=True):
+        if each and not sample.detail("date"):
+            if not only_date(each) and (len(visits[place]) > 1 or set(each) != {DAY_FIRST, MONTH_FIRST}):
+                raise InputError(
+                    f"{sample.place}: the date in the name '{sample.image}' may be {listed(each)}, and no other name "
+                    "shows which. Give this image's date in the `date` column of a sheet; `milcam init` writes one."
+                )
+            # One visit has no interval to get wrong, and scanners put the day first unless they are told otherwise.
+            day = only_date(each) or each[DAY_FIRST].isoformat()
+            sample = replace(sample, details=tuple((dict(sample.details) | {"date": day}).items()))
+        dated.append(sample)
+    return dated
 
 
 def sample_cells(image: Path, sheet: Path) -> dict[str, str]:
@@ -48,7 +68,7 @@ def with_tube_exclusions(samples: Sequence[Sample], sheet: Path) -> list[Sample]
     masks = {}
 
     def add(row: Row) -> None:
-        place = plain_number(row.text("tube")), plain_number(row.text("window"))
+        place = row.identifier("tube"), row.identifier("window")
         if place in masks:
             raise row.error("this tube and window stand twice. Keep one row.")
         masks[place] = row.existing_path("exclude")
@@ -77,6 +97,10 @@ def with_unique_names(samples: Sequence[Sample]) -> list[Sample]:
                 options[index].append(f"{options[index][-1]}__{index + 1}")
 
 
+def _window_of(sample: Sample) -> tuple[str, ...]:
+    return tuple(sample.detail(column).casefold() for column in ("experiment", "tube", "window"))
+
+
 def _name_options(image: PurePosixPath) -> list[str]:
     folders = [part for part in image.parent.parts if part not in ("/", "..")]
     stems = ["__".join([*folders[len(folders) - count :], image.stem]) for count in range(len(folders) + 1)]
@@ -87,7 +111,7 @@ def _parse_sample(row: Row) -> Sample:
     if (path := row.existing_path("image")) is None:
         raise row.error("the image cell is empty. Name an image, or delete the row.")
     details = {column: cell for column, cell in row.cells.items() if column not in OWN_COLUMNS}
-    details |= {column: plain_number(row.text(column)) for column in ("tube", "window") if column in details}
+    details |= {column: row.identifier(column) for column in ("tube", "window") if column in details}
     for column in (column for column in NUMBER_COLUMNS if column in details):
         value = row.number(column)
         if value is not None and value <= 0 and column != "depth_cm":

@@ -11,7 +11,7 @@ from milcam.settings.config import Settings
 from milcam.sheets.file_names import IMAGE_SUFFIXES, is_image_name, name_details
 from milcam.sheets.reading import Row, file_key, parse_rows, read_sheet
 from milcam.study.manifest import Sample, Study
-from milcam.study.samples import read_samples, with_tube_exclusions, with_unique_names
+from milcam.study.samples import read_samples, with_name_dates, with_tube_exclusions, with_unique_names
 
 
 def load_season(config: Settings) -> Study:
@@ -20,7 +20,7 @@ def load_season(config: Settings) -> Study:
     if not (source := config.images).exists():
         raise InputError(f"{source}: no such folder or sheet. Relative paths start at the study folder, {Path.cwd()}.")
     is_sheet = source.is_file() and source.suffix.lower() not in IMAGE_SUFFIXES
-    samples = read_samples(source, required=("image",)) if is_sheet else find_images(source)
+    samples = read_samples(source, required=("image",)) if is_sheet else with_name_dates(find_images(source))
     if config.exclusions:
         samples = with_tube_exclusions(samples, config.exclusions)
     return Study(samples, {sample.name: [] for sample in samples})
