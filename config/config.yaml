@@ -2,6 +2,7 @@
 samples: null  # the sheet of images and their labels
 tile_labels: null  # a sheet of labels for parts of images
 exclusions: null  # a sheet of masks for tape and margins, by tube
+corrections: corrections  # the folder of your corrections, in RootPainter's format
 model: results/model  # the model folder that `predict` applies
 images: null  # what `predict` measures: a folder, a sheet or one image
 traced_lengths: null  # a sheet of hand-traced lengths to compare with
@@ -91,6 +92,7 @@ unet:
   dice_weight: 1.0  # the weight of the Dice loss
   threshold: 0.7  # what counts as root when it relabels
   least_evidence: 30.0  # as for the pseudo-labels, when it relabels
+  relearning_steps: 400  # steps in which it then learns your corrections; 0 leaves them untaught
   mask_length: 1800  # steps or epochs under `supervision: masks`
 
 crf:
@@ -128,6 +130,11 @@ predict:
   diameter_classes_mm: [0.25, 0.5, 1.0, 2.0]  # the same in millimetres
   exports: []  # other tools' formats to write
   review_images: 30  # the length of the review list
+
+audit:
+  size: 0  # how many images `predict` draws, by `seed`; raising it keeps those drawn. `milcam audit` starts with 60
+  folder: audit  # where the sample and your answers are kept
+  part_side: 1400  # a larger image is drawn in parts, at most this many pixels across
 
 tracking:
   frames:

@@ -126,7 +126,11 @@ def shard_digest(kind, *aspects):
 
 
 def study_digest(wildcards):
-    return study().digest(study().samples, "name", "labels", "split", "mask", "details")
+    return study().digest(study().samples, "name", "labels", "split", "mask", "correction", "details")
+
+
+def corrections_digest(wildcards):
+    return study().digest([sample for sample in study().samples if sample.correction], "name", "correction")
 
 
 def record_invocation():

@@ -4,9 +4,10 @@ from milcam.compare.methods import ATTENTION, BASELINES
 from milcam.settings.compare import Attention
 
 COMPARE = SETTINGS.compare
-# The paper's rows use no masks, so a calibrated CRF is scored in the run's own tables only.
-SEEDS = [VARIANTS.add({"seed": SETTINGS.seed + offset, "crf.calibrate": False}) for offset in range(COMPARE.seeds)]
-MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed].seed, "supervision": "masks"}) for seed in SEEDS}
+# The paper's rows use no masks, so corrections and a calibrated CRF count in the run's own tables only.
+UNAIDED = {"crf.calibrate": False} | ({"unet.relearning_steps": 0} if any(SETTINGS.corrections.glob("*")) else {})
+SEEDS = [VARIANTS.add({"seed": SETTINGS.seed + offset} | UNAIDED) for offset in range(COMPARE.seeds)]
+MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed].seed, "supervision": "masks"} | UNAIDED) for seed in SEEDS}
 
 
 @plainly

@@ -59,6 +59,7 @@ STAGE_OF_RULE = {
     "fit_milcam": "milcam",
     "make_pseudo_labels": "pseudo_labels",
     "train_unet": "unet",
+    "relearn": "unet",
     "segment": "unet",
     "refine_masks": "crf",
     "map_scores": "unet",

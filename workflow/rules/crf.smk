@@ -49,7 +49,7 @@ rule refine_masks:
 
 
 rule deliver_masks:
-    """Unpack the masks, one file an image."""
+    """Unpack the masks, one file an image, with the user's corrections."""
     input:
         masks=every_shard("crf", "masks-{shard}.zip"),
     output:
@@ -63,6 +63,7 @@ rule deliver_masks:
         mem_mb=memory(image_job(0)),
         runtime=minutes(image_job(0)),
     params:
+        corrections=corrections_digest,
         code=sources("deliver_masks"),
     script:
         "../scripts/deliver_masks.py"
@@ -73,7 +74,7 @@ rule export_model:
     input:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
-        unet=upstream("unet", "network.safetensors"),
+        unet=final_unet,
         cpu_graph=upstream("unet", "cpu.onnx"),
         calibration=calibration,
     output:

@@ -2,7 +2,7 @@ rule map_scores:
     """Keep every stage's score map for the images that are scored or shown."""
     input:
         index=upstream("tiling", "tiles.json"),
-        unet=upstream("unet", "network.safetensors"),
+        unet=final_unet,
         cpu_graph=upstream("unet", "cpu.onnx"),
         classifier=with_labels(upstream("classifier", "network.safetensors")),
         model=with_labels(upstream("milcam", "linear.json")),

@@ -20,7 +20,7 @@ rule train_unet:
         runtime=minutes(training_job("unet")),
         gpu=1,
     params:
-        settings=settings("unet"),
+        settings=lambda wildcards: config_of(wildcards).unet.model_dump(mode="json", exclude={"relearning_steps"}),
         fresh=fresh_network,
         seed=settings("seed"),
         supervision=settings("supervision"),
@@ -35,7 +35,7 @@ rule quantize:
     input:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
-        unet=upstream("unet", "network.safetensors"),
+        unet=final_unet,
     output:
         cpu_graph="results/stages/unet/{variant}/cpu.onnx",
     log:
@@ -58,7 +58,7 @@ rule segment:
     """Score a shard's images with the U-Net, as `predict` would."""
     input:
         index=upstream("tiling", "tiles.json"),
-        unet=upstream("unet", "network.safetensors"),
+        unet=final_unet,
         cpu_graph=upstream("unet", "cpu.onnx"),
     output:
         maps="results/stages/unet/{variant}/maps-{shard}.zip",
@@ -83,5 +83,5 @@ rule segment:
 
 rule unet:
     input:
-        stage_file(MAIN, "unet", "network.safetensors"),
+        final_unet,
     localrule: True

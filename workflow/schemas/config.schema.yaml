@@ -1,5 +1,15 @@
 # Written from src/milcam/settings by `python -m milcam.settings.reference`.
 $defs:
+  Audit:
+    additionalProperties: false
+    properties:
+      folder: {default: audit, description: where the sample and your answers are kept, format: path, title: Folder, type: string}
+      part_side: {default: 1400, description: 'a larger image is drawn in parts, at most this many pixels across', minimum: 64,
+        title: Part Side, type: integer}
+      size: {default: 0, description: 'how many images `predict` draws, by `seed`; raising it keeps those drawn. `milcam audit`
+          starts with 60', maximum: 100000, minimum: 0, title: Size, type: integer}
+    title: Audit
+    type: object
   Bags:
     additionalProperties: false
     properties:
@@ -475,6 +485,8 @@ $defs:
         enum: [adamw, adam, sgd]
         title: Optimizer
         type: string
+      relearning_steps: {default: 400, description: steps in which it then learns your corrections; 0 leaves them untaught,
+        minimum: 0, title: Relearning Steps, type: integer}
       root_weight: {default: 1.0, description: the weight of root pixels in the loss, exclusiveMinimum: 0, title: Root Weight,
         type: number}
       rounds:
@@ -509,6 +521,9 @@ $defs:
     type: object
 additionalProperties: false
 properties:
+  audit:
+    $ref: '#/$defs/Audit'
+    default: {folder: audit, part_side: 1400, size: 0}
   bags:
     $ref: '#/$defs/Bags'
     default: {per_level: 1}
@@ -548,6 +563,8 @@ properties:
       noisy_copies: 4
       seeds: 3
       superpixel_size: 10
+  corrections: {default: corrections, description: 'the folder of your corrections, in RootPainter''s format', format: path,
+    title: Corrections, type: string}
   crf:
     $ref: '#/$defs/Crf'
     default: {band: 3, calibrate: false, certainty: null, colour_difference: 13.0, colour_distance: 10.0, colour_weight: 1.5,
@@ -685,6 +702,7 @@ properties:
       mask_length: 1800
       momentum: 0.9
       optimizer: adamw
+      relearning_steps: 400
       root_weight: 1.0
       rounds: [400, 400, 400]
       schedule: one_cycle

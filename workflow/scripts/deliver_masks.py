@@ -1,6 +1,7 @@
 from wiring import job
 
-from milcam.io.archives import unpack
+from milcam.stages.delivery import deliver_masks
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    unpack(inputs.masks, outputs.masks)
+    deliver_masks(frozen.STUDY.read().samples, inputs.masks, outputs.masks)

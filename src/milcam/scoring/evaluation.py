@@ -12,6 +12,7 @@ from milcam.io.archives import Archives
 from milcam.io.files import Record
 from milcam.io.images import Mask, Scores, decode_png, image_shape, read_mask, read_visible, resize
 from milcam.io.maps import decode_map
+from milcam.masks.corrections import read_correction
 from milcam.parallel import progress, threaded
 from milcam.scoring import scores
 from milcam.scoring.scores import Counts
@@ -115,7 +116,9 @@ def summary(images: Iterable[Record]) -> list[Record]:
 
 
 def traced(sample: Sample) -> tuple[Mask, Mask]:
-    """The true roots, and the pixels that count."""
+    """The true roots, and the pixels that count. Those that the user corrected in a train image taught the model."""
     assert sample.mask
     visible = read_visible(sample.exclude, image_shape(sample.path))
+    if sample.correction and sample.split == "train":
+        visible = visible & ~np.logical_or(*read_correction(sample.correction, visible.shape))
     return read_mask(sample.mask, visible.shape) & visible, visible

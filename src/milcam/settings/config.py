@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from milcam.errors import InputError
 from milcam.settings import stages
+from milcam.settings.audit import Audit
 from milcam.settings.compare import Compare
 from milcam.settings.predict import Predict
 from milcam.settings.section import CountOrZero, Plain, Section, Weight, key
@@ -19,6 +20,7 @@ class Settings(Section):
     samples: Path | None = key(None, "the sheet of images and their labels")
     tile_labels: Path | None = key(None, "a sheet of labels for parts of images")
     exclusions: Path | None = key(None, "a sheet of masks for tape and margins, by tube")
+    corrections: Path = key(Path("corrections"), "the folder of your corrections, in RootPainter's format")
     model: Path = key(Path("results/model"), "the model folder that `predict` applies")
     images: Path | None = key(None, "what `predict` measures: a folder, a sheet or one image")
     traced_lengths: Path | None = key(None, "a sheet of hand-traced lengths to compare with")
@@ -44,6 +46,7 @@ class Settings(Section):
 
     compare: Compare = Compare()
     predict: Predict = Predict()
+    audit: Audit = Audit()
     tracking: Tracking = Tracking()
 
     @model_validator(mode="after")

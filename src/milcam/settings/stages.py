@@ -118,6 +118,7 @@ class Unet(Training):
     dice_weight: Weight = key(1.0, "the weight of the Dice loss")
     threshold: Chance = key(0.7, "what counts as root when it relabels")
     least_evidence: Weight = key(30.0, "as for the pseudo-labels, when it relabels")
+    relearning_steps: CountOrZero = key(400, "steps in which it then learns your corrections; 0 leaves them untaught")
     mask_length: Count = key(1800, "steps or epochs under `supervision: masks`")
 
 

@@ -13,7 +13,7 @@ def find_problems(study: Study, samples: Sequence[Sample], threads: int) -> list
     def problems_of(sample: Sample) -> list[str]:
         try:
             height, width = read_image(sample.path).shape[:2]
-            for mask in filter(None, (sample.mask, sample.exclude)):
+            for mask in filter(None, (sample.mask, sample.exclude, sample.correction)):
                 read_mask(mask, (height, width))
         except InputError as error:
             return [f"{sample.place}: {error}"]

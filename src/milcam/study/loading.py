@@ -5,6 +5,7 @@ from pathlib import Path
 from milcam.errors import InputError
 from milcam.io.files import read_json, write_json
 from milcam.settings.config import Settings
+from milcam.study.corrections import with_corrections
 from milcam.study.manifest import Study
 from milcam.study.regions import labelled_regions
 from milcam.study.samples import read_samples, with_tube_exclusions
@@ -16,7 +17,7 @@ GIVEN_SPLITS = Path("results", "splits.json")
 def load_study(config: Settings) -> Study:
     if not config.samples:
         raise InputError("No samples sheet. Name one with --config samples=SHEET; config/README.md describes it.")
-    samples = read_samples(config.samples)
+    samples = with_corrections(read_samples(config.samples), config.corrections)
     if config.exclusions:
         samples = with_tube_exclusions(samples, config.exclusions)
     regions = labelled_regions(samples, config.tile_labels)

@@ -26,6 +26,7 @@ class Sample:
     split: str = ""
     mask: Path | None = None
     exclude: Path | None = None
+    correction: Path | None = None
     unusable: str = ""  # why, if the user has set it aside
     details: tuple[tuple[str, str], ...] = ()  # the further columns, passed through to the tables
 
@@ -111,6 +112,7 @@ class Study:
             "labels": lambda sample: [(region.box, region.is_root) for region in self.regions[sample.name]],
             "split": lambda sample: sample.split,
             "mask": lambda sample: stamp(sample.mask),
+            "correction": lambda sample: stamp(sample.correction),
             "details": lambda sample: (sample.is_root, sample.details),
         }
         rows = sorted(

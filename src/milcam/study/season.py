@@ -10,6 +10,7 @@ from milcam.errors import InputError
 from milcam.settings.config import Settings
 from milcam.sheets.file_names import IMAGE_SUFFIXES, is_image_name, name_details
 from milcam.sheets.reading import Row, file_key, parse_rows, read_sheet
+from milcam.study.corrections import with_corrections
 from milcam.study.manifest import Sample, Study
 from milcam.study.samples import read_samples, with_name_dates, with_tube_exclusions, with_unique_names
 
@@ -21,6 +22,7 @@ def load_season(config: Settings) -> Study:
         raise InputError(f"{source}: no such folder or sheet. Relative paths start at the study folder, {Path.cwd()}.")
     is_sheet = source.is_file() and source.suffix.lower() not in IMAGE_SUFFIXES
     samples = read_samples(source, required=("image",)) if is_sheet else with_name_dates(find_images(source))
+    samples = with_corrections(samples, config.corrections)
     if config.exclusions:
         samples = with_tube_exclusions(samples, config.exclusions)
     return Study(samples, {sample.name: [] for sample in samples})

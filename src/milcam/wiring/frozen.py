@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from milcam.io.files import read_json
 from milcam.settings.config import Settings
-from milcam.study.manifest import Study
+from milcam.study.manifest import Sample, Study
 from milcam.study.sequences import Sequence
 
 T = TypeVar("T")
@@ -46,6 +46,7 @@ class Part(NamedTuple, Generic[T]):
 
 SETTINGS = Part("settings", Settings)
 STUDY = Part("study", Study)
+TEACHING = Part("teaching", list[Sample])
 SEASON = Part("season", Study)
 TRACED_LENGTHS = Part("traced_lengths", tuple[str, dict[str, float]])
 SEQUENCES = Part("sequences", dict[str, Sequence])

@@ -1,0 +1,28 @@
+rule relearn:
+    """Carry on from the trained U-Net with the user's corrections."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
+        unet=upstream("unet", "network.safetensors"),
+    output:
+        network="results/stages/unet/{variant}/corrected.safetensors",
+        training="results/stages/unet/{variant}/relearning.json",
+    log:
+        "results/logs/relearn/{variant}.log",
+    benchmark:
+        "results/benchmarks/relearn/{variant}.tsv"
+    conda:
+        "../../envs/torch.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(relearning_job),
+        runtime=minutes(relearning_job),
+        gpu=1,
+    params:
+        steps=lambda wildcards: config_of(wildcards).unet.relearning_steps,
+        seed=settings("seed"),
+        mixed_precision=settings("mixed_precision"),
+        rows=lambda wildcards: study().digest(teaching_corrections(), "correction"),
+        code=sources("relearn"),
+    script:
+        "../scripts/relearn.py"

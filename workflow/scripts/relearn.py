@@ -1,0 +1,14 @@
+from torch_wiring import checkpoint_of, device_of, finish_training
+from wiring import job
+
+from milcam.io.packs import Tiles
+from milcam.nets.network import load_network
+from milcam.stages.relearning import relearn
+from milcam.wiring import frozen
+
+with job(snakemake) as (inputs, outputs, params):
+    device = device_of(snakemake)
+    network, checkpoint = load_network(inputs.unet), checkpoint_of(snakemake, device)
+    tiles, samples = Tiles(inputs.index, inputs.pixels), frozen.TEACHING.read()
+    curve = relearn(network, tiles, samples, params.steps, params.seed, device, checkpoint)
+    finish_training(outputs, network, curve, device, checkpoint)
