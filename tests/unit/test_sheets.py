@@ -14,7 +14,7 @@ from milcam.io.files import read_table, write_table
 from milcam.settings.loading import read_yaml
 from milcam.study.manifest import Sample
 from milcam.study.regions import labelled_regions
-from milcam.study.samples import read_samples, with_unique_names
+from milcam.study.samples import read_samples, with_tube_exclusions, with_unique_names
 
 CLEAN = "image\tlabel\tdate\tmm_per_px\nim/é 1.jpg\troot\t2024-06-30\t0.05\nim/b.jpg\tsoil\t2024-07-01\t0.05\n"
 R_TABLE = """\
@@ -86,6 +86,17 @@ def test_a_workbook_means_the_same(folder):
 def test_what_is_unclear_is_named(folder, text, message):
     with pytest.raises(InputError, match=message):
         read_samples(saved(folder, text))
+
+
+def test_an_exclusion_goes_to_its_experiment_tube_and_window(folder):
+    places = [("A", "1", "2"), ("A", "1", "3"), ("B", "1", "3"), ("B", "2", "3")]
+    columns = ("experiment", "tube", "window")
+    samples = [Sample("", Path(), "", details=tuple(zip(columns, place, strict=True))) for place in places]
+    sheet = "experiment,tube,window,exclude\n,001,2.0,im/b.jpg\nb,1.00E+00,,im/é 1.jpg\n"
+    masks = [sample.exclude for sample in with_tube_exclusions(samples, saved(folder, sheet))]
+    assert masks == [folder / "im/b.jpg", None, folder / "im/é 1.jpg", None]
+    with pytest.raises(InputError, match="row 2: tube is 'T1'"):
+        with_tube_exclusions(samples, saved(folder, sheet.replace("001", "T1")))
 
 
 def test_a_label_belongs_to_exactly_its_region(folder):

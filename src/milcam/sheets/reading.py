@@ -49,7 +49,7 @@ class Row:
 
     def identifier(self, column: str) -> str:
         """007, 7 and 7.0 are the same tube. Other text stays."""
-        if re.fullmatch(r"\d+([.,]0+)?|\d{1,3}([\s,.']\d{3})+", cell := self.text(column)):
+        if re.fullmatch(r"\d+([.,]0+)?|\d{1,3}([\s,.']\d{3})+|\d[.,]\d+[Ee]\+\d\d", cell := self.text(column)):
             return str(int(cell) if cell.isdecimal() else self.whole_number(column))
         return cell
 

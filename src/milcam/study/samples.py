@@ -65,17 +65,21 @@ def sample_cells(image: Path, sheet: Path) -> dict[str, str]:
 
 def with_tube_exclusions(samples: Sequence[Sample], sheet: Path) -> list[Sample]:
     """Give each image that has no exclusion mask its window's, or else its tube's."""
-    masks = {}
+    masks: dict[tuple[str, ...], Path | None] = {}
+    tubes = {_window_of(sample)[1] for sample in samples}
 
     def add(row: Row) -> None:
-        place = row.identifier("tube"), row.identifier("window")
+        place = tuple(map(str.casefold, (row.text("experiment"), row.identifier("tube"), row.identifier("window"))))
         if place in masks:
             raise row.error("this tube and window stand twice. Keep one row.")
+        if place[1] not in tubes and not place[1].isdecimal() and all(map(str.isdecimal, tubes)):
+            raise row.error(f"tube is '{row.cells['tube']}', but the images' tubes are numbers. Write its number.")
         masks[place] = row.existing_path("exclude")
 
     def mask_of(sample: Sample) -> Path | None:
-        tube, window = sample.detail("tube"), sample.detail("window")
-        return sample.exclude or masks.get((tube, window)) or masks.get((tube, ""))
+        experiment, tube, window = _window_of(sample)
+        found = (masks.get((named, tube, part)) for part in (window, "") for named in (experiment, ""))
+        return sample.exclude or next(filter(None, found), None)
 
     parse_rows(read_sheet(sheet, ("tube", "exclude")), add)
     return [replace(sample, exclude=mask_of(sample)) for sample in samples]
