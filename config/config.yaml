@@ -9,6 +9,7 @@ traced_lengths: null  # a sheet of hand-traced lengths to compare with
 sequences: null  # the sheet of videos and volumes for `track`
 seed: 0  # the same seed gives the same masks on one kind of CPU, at one number of threads
 device: auto  # where networks run; changing it retrains nothing
+older_gpu: false  # cluster jobs take the PyTorch build for a V100, a P100 or a CUDA 12 driver
 mixed_precision: true  # 16-bit arithmetic on a GPU, and on a CPU that has bfloat16 instructions
 supervision: labels  # `masks` trains the U-Net on the `train` images' traced masks
 check_share: 0.1  # the share of `train` labels held out as a check

@@ -8,7 +8,6 @@ dependencies:
       - av==18.1.1
       - charset-normalizer==3.5.3
       - filelock==4.7.0
-      - huggingface-hub==2.9.0
       - imagecodecs==2026.3.6
       - jinja2==3.1.6
       - matplotlib==3.11.2

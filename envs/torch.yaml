@@ -6,6 +6,7 @@ dependencies:
   - cxx-compiler  # builds pydensecrf2
   - pip:
       - charset-normalizer==3.5.3
+      - huggingface-hub==2.9.0
       - imagecodecs==2026.3.6
       - numpy==2.4.6
       - onnx==1.24.0

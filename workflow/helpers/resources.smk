@@ -1,6 +1,18 @@
 # Memory and time for each kind of job, and where the measured costs are kept.
 
+from milcam.nets.gpus import may_use_a_gpu
 from milcam.wiring import sizing
+
+TORCH_ENV = f"../../envs/{'torch_older_gpu' if SETTINGS.older_gpu else 'torch'}.yaml"
+
+
+# On one machine, all jobs would share its first GPU. A local limit does not count a cluster's jobs.
+resource_scopes:
+    gpu="local",
+
+
+if "gpu" not in workflow.global_resources and may_use_a_gpu(SETTINGS.device):
+    workflow.register_resource("gpu", 1)
 
 
 def check_job(wildcards):
@@ -12,7 +24,22 @@ def memory(need):
 
 
 def minutes(need):
-    return lambda wildcards, attempt: need(wildcards).runtime(attempt)
+    def runtime(wildcards, attempt, rulename):
+        own = need(wildcards).runtime(attempt)
+        return share_of_group(own, workflow.get_rule(rulename), wildcards, attempt) if rulename else own
+
+    return runtime
+
+
+def share_of_group(own, member, wildcards, attempt):
+    """Only rules with the same wildcards can be sized together. The group's others keep their part of the day."""
+    if not member.group:
+        return own
+    members = [each for each in workflow.rules if each.group == member.group]
+    alike = [each.resources["runtime"] for each in members if each.wildcard_names == member.wildcard_names]
+    given = dict(input=[], attempt=attempt, threads=1, rulename=None, async_run=workflow.async_run)
+    together = sum(each.evaluate(wildcards, **given).value for each in alike)
+    return sizing.in_a_group(own, together, len(alike) / len(members))
 
 
 def small_job(wildcards):

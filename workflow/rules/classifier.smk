@@ -6,7 +6,7 @@ rule fetch_weights:
         "results/logs/fetch_weights/{encoder}.log",
     localrule: True
     conda:
-        "../../envs/core.yaml"
+        TORCH_ENV
     threads: 1
     script:
         "../scripts/fetch_weights.py"
@@ -26,7 +26,7 @@ rule train_classifier:
     benchmark:
         "results/benchmarks/train_classifier/{variant}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(training_job("classifier")),

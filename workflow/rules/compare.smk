@@ -11,7 +11,7 @@ rule map_attention:
     benchmark:
         "results/benchmarks/map_attention/{variant}.shard-{shard}-{method}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(attention_job),

@@ -13,7 +13,7 @@ rule map_scores:
     benchmark:
         "results/benchmarks/map_scores/{variant}.shard-{shard}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(inference_job("scored", passes=3)),

@@ -11,7 +11,7 @@ rule extract_features:
     benchmark:
         "results/benchmarks/extract_features/{variant}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(tile_job),

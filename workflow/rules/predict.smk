@@ -7,7 +7,7 @@ rule predict_images:
     benchmark:
         "results/benchmarks/predict_images/{shard}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(prediction_job),

@@ -12,7 +12,7 @@ rule make_pseudo_labels:
     benchmark:
         "results/benchmarks/make_pseudo_labels/{variant}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(tile_job),

@@ -81,7 +81,7 @@ rule describe_superpixels:
     benchmark:
         "results/benchmarks/describe_superpixels/{name}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(sequence_job(1.0, network=True)),

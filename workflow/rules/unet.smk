@@ -13,7 +13,7 @@ rule train_unet:
     benchmark:
         "results/benchmarks/train_unet/{variant}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(training_job("unet")),
@@ -43,7 +43,7 @@ rule quantize:
     benchmark:
         "results/benchmarks/quantize/{variant}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 2
     resources:
         mem_mb=memory(tile_job),
@@ -67,7 +67,7 @@ rule segment:
     benchmark:
         "results/benchmarks/segment/{variant}.shard-{shard}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(inference_job("all")),

@@ -602,6 +602,8 @@ properties:
   mixed_precision: {default: true, description: '16-bit arithmetic on a GPU, and on a CPU that has bfloat16 instructions',
     title: Mixed Precision, type: boolean}
   model: {default: results/model, description: the model folder that `predict` applies, format: path, title: Model, type: string}
+  older_gpu: {default: false, description: 'cluster jobs take the PyTorch build for a V100, a P100 or a CUDA 12 driver', title: Older
+      Gpu, type: boolean}
   predict:
     $ref: '#/$defs/Predict'
     default:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from milcam.errors import InputError
 from milcam.io.images import Pixels
-from milcam.nets.gpus import slurm_gave_a_gpu
+from milcam.nets.gpus import NO_GPU, diagnosis, may_use_a_gpu, slurm_gave_a_gpu
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,25 @@ def choose_device(request: str = "auto", mixed_precision: bool = True, threads: 
 def _use_gpu(request: str) -> bool:
     allotted = slurm_gave_a_gpu()
     expected = allotted or request == "cuda"
-    if not expected and not torch.cuda.is_available():
+    # PyTorch calls a GPU unavailable also when its driver is too old, and hours on the CPU would follow.
+    if not (expected or (torch.version.cuda and may_use_a_gpu(request)) or torch.cuda.is_available()):
         return False
     try:
         torch.ones(1, device="cuda").add(1).item()
     except (RuntimeError, AssertionError) as error:
+        if not expected and NO_GPU.search(str(error)):
+            return False
         who = "Slurm gave this job a GPU" if allotted else "device is 'cuda'" if expected else "There is a GPU"
+        cause = diagnosis(str(error), torch.version.cuda, torch.cuda.get_arch_list(), _card())
         raise InputError(
-            f"{who}, but PyTorch {torch.__version__} cannot use it: {str(error).splitlines()[0]}\n"
-            "Install a PyTorch build that fits the driver (envs/torch.yaml), or run with --config device=cpu."
+            f"{who}, but PyTorch {torch.__version__} cannot use it: {cause}\n--config device=cpu runs without it."
         ) from None
     return True
+
+
+def _card() -> tuple[str, int] | None:
+    try:
+        card = torch.cuda.get_device_properties(0)
+    except (RuntimeError, AssertionError):
+        return None
+    return card.name, 10 * card.major + card.minor

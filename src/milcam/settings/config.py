@@ -28,6 +28,7 @@ class Settings(Section):
 
     seed: CountOrZero = key(0, "the same seed gives the same masks on one kind of CPU, at one number of threads")
     device: Literal["auto", "cuda", "cpu"] = key("auto", "where networks run; changing it retrains nothing")
+    older_gpu: bool = key(False, "cluster jobs take the PyTorch build for a V100, a P100 or a CUDA 12 driver")
     mixed_precision: bool = key(True, "16-bit arithmetic on a GPU, and on a CPU that has bfloat16 instructions")
     supervision: Supervision = key("labels", "`masks` trains the U-Net on the `train` images' traced masks")
     check_share: Annotated[float, Field(ge=0, le=0.4)] = key(0.1, "the share of `train` labels held out as a check")

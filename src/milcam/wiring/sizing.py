@@ -26,6 +26,11 @@ class Need(NamedTuple):
         return min(LONGEST_MINUTES, math.ceil((10 + self.minutes) * 2 ** (attempt - 1)))
 
 
+def in_a_group(minutes: int, together: int, share: float) -> int:
+    """Snakemake adds up a group's run times. Jobs that ask for `together` shrink evenly into their share of a day."""
+    return max(1, min(minutes, math.floor(minutes * share * LONGEST_MINUTES / together)))
+
+
 def for_images(samples: Sequence[Sample], bytes_per_pixel: float, seconds_per_megapixel: float) -> Need:
     """A job that holds a few images at a time."""
     sizes = [
