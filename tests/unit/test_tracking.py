@@ -15,6 +15,7 @@ from milcam.track.features import mean_over_superpixels
 from milcam.track.graph import build_graph
 from milcam.track.object_model import affinities, object_chances, smoothed
 from milcam.track.paths import Graph, shortest_paths
+from milcam.track.rounds import Tracker
 from milcam.track.similarity import lfda
 from milcam.track.superpixels import Superpixels, write_superpixels
 
@@ -130,3 +131,18 @@ def test_the_auto_encoder_weighs_by_a_gaussian_around_the_point():
     weights = point_weights(np.array([[0, 10.5 / 40, 20.5 / 100]]), 40, 100, spread=0.3)
     assert weights[10, 50] / weights[10, 20] == pytest.approx(np.exp(-0.5), rel=1e-4)
     assert (point_weights(np.empty((0, 3)), 4, 4, spread=0.3) == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("refits", "kept"),
+    [([(0, 0)], 0), ([(0, 8)], 0), ([(50, 90)], 0), ([(0, 38)], 1), ([(0, 60), (0, 5)], 1), ([(0, 60), (0, 62)], 2)],
+)
+def test_a_refit_that_has_collapsed_is_not_kept(scene, monkeypatch, refits, kept):
+    numbers = np.arange(len(scene[1]))
+    rounds = [(start <= numbers) & (numbers < stop) for start, stop in [(0, 40), *refits]]
+    monkeypatch.setattr(Tracker, "chances", lambda self, tracked, index: index)
+    monkeypatch.setattr(Tracker, "embedded", lambda self, chances, index: None)
+    monkeypatch.setattr(Tracker, "tracked", lambda self, index, embedded: rounds[index])
+    chances, tracked, count = Tracker(scene[0], None, None, DEFAULT, 0, 1).refitted(0, rounds[0])
+    assert (chances, count) == (kept, kept + 1)
+    assert tracked is rounds[kept]

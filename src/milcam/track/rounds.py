@@ -15,6 +15,8 @@ from milcam.track.paths import shortest_paths
 from milcam.track.similarity import embed
 from milcam.track.superpixels import Superpixels
 
+LEAST_KEPT = 0.5  # a refit that loses more of the area that it was taught has collapsed, and the last round stands
+
 
 @dataclass(frozen=True)
 class Tracker:
@@ -54,6 +56,8 @@ class Tracker:
         for done in range(1, settings.most):
             new_chances = self.chances(tracked, done)
             found = self.tracked(new_chances, self.embedded(new_chances, done))
+            if area[found & tracked].sum() < LEAST_KEPT * area[tracked].sum():
+                return chances, tracked, done
             growth = area[found].sum() / max(1, area[tracked].sum()) - 1
             chances, tracked = new_chances, found
             if growth <= settings.least_growth:
