@@ -12,7 +12,7 @@ rule relearn:
     benchmark:
         "results/benchmarks/relearn/{variant}.tsv"
     conda:
-        "../../envs/torch.yaml"
+        TORCH_ENV
     threads: 4
     resources:
         mem_mb=memory(relearning_job),

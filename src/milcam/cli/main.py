@@ -1,7 +1,6 @@
 """The command line. Each command imports what it needs, so that help comes at once."""
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
@@ -13,9 +12,9 @@ USUAL_TILE = 384
 
 def main() -> None:
     if sys.argv[1:2] == ["run"]:  # all that follows is Snakemake's
-        from milcam.cli.run import snakemake_command
+        from milcam.cli.run import run_workflow
 
-        os.execv(sys.executable, snakemake_command(sys.argv[2:]))
+        run_workflow(sys.argv[2:])
     options = parser().parse_args()
     try:
         if options.command == "init":

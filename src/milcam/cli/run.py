@@ -5,10 +5,19 @@ import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from milcam.settings.places import PROFILE, WORKFLOW_ROOT
 
 SETS_THE_CORES = re.compile(r"--(cores|jobs|profile|executor)\b|-[npkqF]*[cje]")
+
+
+def run_workflow(arguments: Sequence[str]) -> NoReturn:
+    """In this process, so that Ctrl-C and a kill reach Snakemake on any system."""
+    from snakemake.cli import main
+
+    sys.argv = snakemake_command(arguments)[2:]
+    sys.exit(main())
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
