@@ -19,6 +19,7 @@ from milcam.lessons.losses import pixel_loss, pooled_logits
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import Network, new_network
+from milcam.nets.paper_unet import standardise
 from milcam.nets.training import Lesson, epoch_order, train
 from milcam.settings.stages import Classifier
 
@@ -30,6 +31,7 @@ def train_classifier(
 ) -> tuple[Network, list[Record]]:
     on_crops = settings.lesson == "crops"
     network = new_network(settings, weights, seed, decoder=on_crops)
+    standardise(network.encoder, map(tiles.pixels.read, tiles.for_classifier))
     lesson: Lesson = PrimedCrops(tiles, settings, device) if on_crops else WholeBags(tiles, settings, seed, device)
     return network, train(network, lesson, settings, seed, device, checkpoint)
 

@@ -20,6 +20,7 @@ from milcam.masks.cuts import cut_unet
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import Network
+from milcam.nets.paper_unet import standardise
 from milcam.nets.training import epoch_order, train
 from milcam.parallel import progress
 from milcam.settings.stages import Unet
@@ -43,6 +44,7 @@ def train_unet(
         # The drawn roots' share of each batch goes to real crops, and the labels never change.
         real = settings.batch_size + settings.drawn_crops
         settings = settings.but(rounds=[settings.mask_length], batch_size=real, drawn_crops=0)
+    standardise(network.encoder, map(tiles.pixels.read, tiles.for_classifier))
     labels = Labels(tiles, first_labels, checkpoint.folder / "labels.bin", settings, device)
     lesson = WholeTiles(labels, seed) if settings.lesson == "whole_tiles" else MixedCrops(labels)
     return train(network, lesson, settings, seed, device, checkpoint)
