@@ -1,5 +1,5 @@
 # Both methods as published: MIL-CAM (Yu et al. 2020) and point tracking (Lejeune et al. 2018). They need a GPU.
-# Only what differs from the defaults stands here. docs/methods.md and docs/track.md list the choices left open.
+# Only what differs from the defaults stands here. docs/paper.md and docs/track.md list the choices left open.
 mixed_precision: false
 
 tiling:
