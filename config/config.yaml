@@ -23,6 +23,7 @@ tiling:
   tile_height: 384  # of the largest tile, at working scale
   tile_width: 384  # of the largest tile, at working scale
   classifier_tiles: 600  # tiles of each label for the classifier; bounds its time and memory
+  classifier_counts: tiles  # with `bags`, a root image of several tiles counts once toward `classifier_tiles`
   unet_tiles: 1000  # tiles of each label for the U-Net; bounds its time and memory
 
 classifier:
@@ -38,6 +39,7 @@ classifier:
   averaging: 0.0  # inertia of the averaged weights that teach and are kept; 0 takes the latest
   crop: 96  # the side of a training crop; `lesson` chooses between crops and whole tiles
   batch_size: 8  # crops, tiles or bags a step
+  flips: true  # turn and mirror whole bags and tiles at random; crops always are
   doubted_share: 0.15  # the share of soil tiles, those with the surest alarms, that sit a round out as perhaps mislabelled
   alarms_per_tile: 1  # the false alarms of a soil tile that are shown again
   lesson: crops  # `crops` with drawn roots, or the paper's `whole_bags`, with bag labels alone and no decoder
@@ -81,6 +83,7 @@ unet:
   averaging: 0.98  # as for the classifier
   crop: 96  # the side of a training crop; `lesson` chooses between crops and whole tiles
   batch_size: 6  # real crops or tiles a step
+  flips: true  # turn and mirror whole bags and tiles at random; crops always are
   doubted_share: 0.15  # the share of soil tiles, those with the surest alarms, that sit a round out as perhaps mislabelled
   alarms_per_tile: 30  # as for the classifier
   lesson: crops  # real and drawn `crops`, or the paper's `whole_tiles`

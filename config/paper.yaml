@@ -9,6 +9,7 @@ tiling:
   tile_height: 720
   tile_width: 510
   classifier_tiles: 500
+  classifier_counts: bags
   unet_tiles: 1500
 
 classifier:

@@ -4,7 +4,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from support import config_with
+from support import PAPER, config_with
 
 from milcam.example import DARK, PALE, photograph
 from milcam.io.boxes import Box, cut_into_tiles
@@ -49,6 +49,16 @@ def test_draws_are_balanced_and_a_root_image_stays_one_bag(example, tmp_path):
     for tile in tiles.all:
         expected = read_image(example / tile.image)[tile.y : tile.y + 64, tile.x : tile.x + 80]
         assert np.array_equal(tiles.pixels.read(tile, top=10, rows=20), expected[10:30])
+
+
+def test_the_papers_draw_gives_the_classifier_as_many_root_bags_as_soil_bags(example, tmp_path):
+    sizes = dict(tile_height=64, tile_width=80, classifier_tiles=8, unet_tiles=12)
+    config = config_with(*PAPER, samples=str(example / "samples.tsv"), tiling=sizes)
+    make_tiles(load_study(config), config.tiling, "labels", 0, 1, tmp_path / "index", tmp_path / "pixels")
+    tiles = Tiles(tmp_path / "index", tmp_path / "pixels")
+    bags = sorted((bag[0].is_root, len(bag)) for bag in as_bags(tiles.for_classifier))
+    assert bags == [(False, 1)] * 8 + [(True, 4)] * 8
+    assert sorted(tile.is_root for tile in tiles.for_unet) == [False] * 12 + [True] * 12
 
 
 @pytest.mark.parametrize(("zoom", "colour"), [(1, PALE), (3, PALE), (1, DARK)])

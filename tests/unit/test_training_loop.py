@@ -5,10 +5,11 @@ from torch.nn import functional
 
 from milcam.io.packs import label_pack
 from milcam.lessons.losses import pixel_loss
+from milcam.lessons.whole import WholeBags
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.network import new_network, root_log_odds
 from milcam.nets.training import epoch_order
-from milcam.stages.classifier import WholeBags, train_classifier
+from milcam.stages.classifier import train_classifier
 from milcam.stages.unet import train_unet
 
 

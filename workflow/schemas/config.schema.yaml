@@ -32,6 +32,8 @@ $defs:
           out as perhaps mislabelled', exclusiveMaximum: 1, minimum: 0, title: Doubted Share, type: number}
       encoder: {default: resnet18.a1_in1k, description: 'a convolutional timm model, or `paper`', pattern: '^[A-Za-z0-9_.-]+$',
         title: Encoder, type: string}
+      flips: {default: true, description: turn and mirror whole bags and tiles at random; crops always are, title: Flips,
+        type: boolean}
       learning_rate: {default: 0.002, description: at its peak, exclusiveMinimum: 0, title: Learning Rate, type: number}
       lesson:
         default: crops
@@ -381,6 +383,12 @@ $defs:
   Tiling:
     additionalProperties: false
     properties:
+      classifier_counts:
+        default: tiles
+        description: with `bags`, a root image of several tiles counts once toward `classifier_tiles`
+        enum: [tiles, bags]
+        title: Classifier Counts
+        type: string
       classifier_tiles: {default: 600, description: tiles of each label for the classifier; bounds its time and memory, minimum: 1,
         title: Classifier Tiles, type: integer}
       dark_share:
@@ -466,6 +474,8 @@ $defs:
           out as perhaps mislabelled', exclusiveMaximum: 1, minimum: 0, title: Doubted Share, type: number}
       drawn_crops: {default: 6, description: crops with drawn roots a step; 0 also stops blending real crops into soil, minimum: 0,
         title: Drawn Crops, type: integer}
+      flips: {default: true, description: turn and mirror whole bags and tiles at random; crops always are, title: Flips,
+        type: boolean}
       learning_rate: {default: 0.002, description: at its peak, exclusiveMinimum: 0, title: Learning Rate, type: number}
       least_evidence: {default: 30.0, description: 'as for the pseudo-labels, when it relabels', minimum: 0, title: Least
           Evidence, type: number}
@@ -541,6 +551,7 @@ properties:
       crop: 96
       doubted_share: 0.15
       encoder: resnet18.a1_in1k
+      flips: true
       learning_rate: 0.002
       lesson: crops
       levels: 3
@@ -656,7 +667,8 @@ properties:
     title: Tile Labels
   tiling:
     $ref: '#/$defs/Tiling'
-    default: {classifier_tiles: 600, dark_share: auto, root_width: auto, scale: auto, tile_height: 384, tile_width: 384, unet_tiles: 1000}
+    default: {classifier_counts: tiles, classifier_tiles: 600, dark_share: auto, root_width: auto, scale: auto, tile_height: 384,
+      tile_width: 384, unet_tiles: 1000}
   traced_lengths:
     anyOf:
     - {format: path, type: string}
@@ -698,6 +710,7 @@ properties:
       dice_weight: 1.0
       doubted_share: 0.15
       drawn_crops: 6
+      flips: true
       learning_rate: 0.002
       least_evidence: 30.0
       lesson: crops

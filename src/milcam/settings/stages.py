@@ -21,6 +21,9 @@ class Tiling(Section):
     tile_height: Side = key(384, "of the largest tile, at working scale")
     tile_width: Side = key(384, "of the largest tile, at working scale")
     classifier_tiles: Count = key(600, "tiles of each label for the classifier; bounds its time and memory")
+    classifier_counts: Literal["tiles", "bags"] = key(
+        "tiles", "with `bags`, a root image of several tiles counts once toward `classifier_tiles`"
+    )
     unet_tiles: Count = key(1000, "tiles of each label for the U-Net; bounds its time and memory")
 
 
@@ -41,6 +44,7 @@ class Training(Schedule):
 
     crop: Side = key(96, "the side of a training crop; `lesson` chooses between crops and whole tiles")
     batch_size: Count = key(8, "crops, tiles or bags a step")
+    flips: bool = key(True, "turn and mirror whole bags and tiles at random; crops always are")
     doubted_share: ShareBelowOne = key(
         0.15, "the share of soil tiles, those with the surest alarms, that sit a round out as perhaps mislabelled"
     )

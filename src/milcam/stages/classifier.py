@@ -7,20 +7,20 @@ import torch
 from numpy.random import Generator
 from torch import Tensor
 from torch.nn import functional
-from torch.utils.checkpoint import checkpoint as recomputed
 
 from milcam.io.files import Record
 from milcam.io.images import Pixels
-from milcam.io.packs import Tile, Tiles, as_bags
+from milcam.io.packs import Tile, Tiles
 from milcam.lessons.augment import relight, vary_soil
 from milcam.lessons.crops import SoilCrops, Spot, crop, strongest_spots
 from milcam.lessons.drawing import draw_roots
 from milcam.lessons.losses import pixel_loss, pooled_logits
+from milcam.lessons.whole import WholeBags
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import Network, new_network
 from milcam.nets.paper_unet import standardise
-from milcam.nets.training import Lesson, epoch_order, train
+from milcam.nets.training import Lesson, train
 from milcam.settings.stages import Classifier
 
 POOLED_LENGTH = 20  # a root bag is taken to hold at least this many pixels of root length
@@ -34,38 +34,6 @@ def train_classifier(
     standardise(network.encoder, map(tiles.pixels.read, tiles.for_classifier))
     lesson: Lesson = PrimedCrops(tiles, settings, device) if on_crops else WholeBags(tiles, settings, seed, device)
     return network, train(network, lesson, settings, seed, device, checkpoint)
-
-
-class WholeBags:
-    """The paper's lesson: each bag's label, through the average of its deepest features."""
-
-    def __init__(self, tiles: Tiles, settings: Classifier, seed: int, device: Device) -> None:
-        self._pixels, self._bags = tiles.pixels, as_bags(tiles.for_classifier)
-        self._batch_size, self._seed, self._device = settings.batch_size, seed, device
-        self.steps_per_epoch = -(-len(self._bags) // self._batch_size)
-
-    def prepare(self, round_index: int, teacher: Network, rng: Generator) -> None:
-        """Every round is the same."""
-
-    def batch(self, step: int, rng: Generator) -> list[tuple[list[Pixels], bool]]:
-        places = range(step * self._batch_size, (step + 1) * self._batch_size)
-        bags = [self._bags[epoch_order(place, len(self._bags), self._seed)] for place in places]
-        return [([self._pixels.read(tile) for tile in bag], bag[0].is_root) for bag in bags]
-
-    def loss(self, network: Network, batch: list[tuple[list[Pixels], bool]]) -> Tensor:
-        def tile_logits(pixels: Pixels) -> Tensor:
-            with self._device.autocast():
-                return network.bag_logits(network.encoder(self._device.images(pixels[None])))[0]
-
-        def bag_logits(bag: list[Pixels]) -> Tensor:
-            if len(bag) == 1:
-                return tile_logits(bag[0])
-            # The head is linear, so tiles can be averaged after it, and only one need be in memory at a time.
-            weighted = [recomputed(tile_logits, tile, use_reentrant=False) * tile.size for tile in bag]
-            return torch.stack(weighted).sum(dim=0) / sum(tile.size for tile in bag)
-
-        labels = self._device.tensor(np.array([is_root for _, is_root in batch], np.int64))
-        return functional.cross_entropy(torch.stack([bag_logits(bag) for bag, _ in batch]), labels)
 
 
 class PrimedCrops:

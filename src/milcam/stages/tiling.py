@@ -143,15 +143,20 @@ def _draw(bags: Sequence[Bag], is_root: bool, scale: float, settings: Tiling, rn
     """Take bags of one label until both stages have their tiles. A root bag is taken whole or not at all."""
     drawn: list[Drawn] = []
     own = [bag for bag in bags if bag.region.is_root == is_root]
-    count, wanted = 0, max(settings.classifier_tiles, settings.unet_tiles)
+    count = 0
+
+    def uses() -> tuple[bool, bool]:
+        for_classifier = len(drawn) if settings.classifier_counts == "bags" else count
+        return for_classifier < settings.classifier_tiles, count < settings.unet_tiles
+
     for bag in own:
-        if count >= wanted:
+        if not any(uses()):
             break
         boxes = cut_into_tiles(_scaled_box(bag, scale), settings.tile_height, settings.tile_width)
         # Every tile of a soil region is known to be soil, and so is a bag of its own.
         for part in [boxes] if is_root else [[boxes[position]] for position in rng.permutation(len(boxes))]:
-            if count < wanted:
-                drawn.append(Drawn(bag, part, count < settings.classifier_tiles, count < settings.unet_tiles))
+            if any(uses()):
+                drawn.append(Drawn(bag, part, *uses()))
                 count += len(part)
     return drawn
 

@@ -16,12 +16,13 @@ from milcam.lessons.augment import blend_into_soil, degrade, magnify, relight, v
 from milcam.lessons.crops import SoilCrops, Spot, anywhere, crop, score_tiles
 from milcam.lessons.drawing import draw_roots
 from milcam.lessons.losses import pixel_loss
+from milcam.lessons.whole import WholeTiles
 from milcam.masks.cuts import cut_unet
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import Network
 from milcam.nets.paper_unet import standardise
-from milcam.nets.training import epoch_order, train
+from milcam.nets.training import train
 from milcam.parallel import progress
 from milcam.settings.stages import Unet
 
@@ -86,36 +87,6 @@ class Labels:
 
     def _first_mask(self, tile: Tile) -> Mask:
         return self._first.read(tile)[..., 0] > 0
-
-
-class WholeTiles:
-    """The paper's lesson: every tile once an epoch, as it is."""
-
-    def __init__(self, labels: Labels, seed: int) -> None:
-        self._labels, self._seed, self._batch_size = labels, seed, labels.settings.batch_size
-        self.steps_per_epoch = -(-len(labels.tiles.for_unet) // self._batch_size)
-
-    def prepare(self, round_index: int, teacher: Network, rng: Generator) -> None:
-        for _ in self._labels.renew(round_index, teacher):
-            pass
-
-    def batch(self, step: int, rng: Generator) -> list[tuple[Pixels, Pixels]]:
-        """Pixels and labels, stacked by size."""
-        tiles = self._labels.tiles
-        by_size: dict[tuple[int, int], list[Tile]] = {}
-        for place in range(step * self._batch_size, (step + 1) * self._batch_size):
-            tile = tiles.for_unet[epoch_order(place, len(tiles.for_unet), self._seed)]
-            by_size.setdefault((tile.height, tile.width), []).append(tile)
-        return [
-            (np.stack(list(map(tiles.pixels.read, alike))), np.stack(list(map(self._labels.current.read, alike))))
-            for alike in by_size.values()
-        ]
-
-    def loss(self, network: Network, batch: list[tuple[Pixels, Pixels]]) -> Tensor:
-        device = self._labels.device
-        with device.autocast():
-            logits = torch.cat([network(device.images(pixels)).flatten() for pixels, _ in batch])
-        return self._labels.loss(logits, torch.cat([device.tensor(masks).flatten() for _, masks in batch]).float())
 
 
 class MixedCrops:
