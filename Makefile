@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DENO := DENO_NO_UPDATE_CHECK=1 $(BIN)/deno
 INSTALLED := .venv/installed
 
 .PHONY: install demo test test-cluster lint
@@ -28,5 +29,8 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(DENO) lint
+	$(DENO) fmt --check
+	$(DENO) check src/milcam/page/static/page.js
 	$(BIN)/snakefmt --check Snakefile workflow
 	$(BIN)/snakemake --lint

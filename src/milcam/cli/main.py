@@ -22,11 +22,20 @@ def main() -> None:
 
             print(start_study(options.images, options.directory))
         else:
-            from milcam.page.server import label
-
-            label(options.directory, options.tiles, options.sequences, options.port, not options.no_browser)
+            _open_page(options)
     except (InputError, OSError) as error:
         sys.exit(f"milcam: {error}")
+
+
+def _open_page(options: argparse.Namespace) -> None:
+    from milcam.page.server import serve
+    from milcam.page.tabs import Tabs
+    from milcam.settings.loading import load_settings
+
+    os.chdir(options.directory)
+    settings = load_settings({"sequences": options.sequences} if options.sequences else {})
+    first = "tiles" if options.tiles else "points" if options.sequences else "images"
+    serve(Tabs(settings, first, options.tiles or USUAL_TILE), options.port, not options.no_browser)
 
 
 def parser() -> argparse.ArgumentParser:

@@ -44,10 +44,11 @@ def _evenly_spaced(points: Floats) -> tuple[Floats, Floats]:
 
 def _straightened(image: Pixels, line: Floats, normals: Floats, half: int) -> NDArray[np.float32]:
     """Brightness across the line, with one row for each step along it."""
-    across = np.arange(-half, half + 1, dtype=np.float32)
-    xs, ys = (np.float32(line[:, [axis]]) + across * np.float32(normals[:, [axis]]) for axis in (0, 1))
+    across = np.arange(-half, half + 1)
+    xs, ys = ((line[:, [axis]] + across * normals[:, [axis]]).astype(np.float32) for axis in (0, 1))
     strip = cv2.remap(image, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return np.asarray(cv2.blur(cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY).astype(np.float32), (1, 2 * STEP + 1)))[::STEP]
+    grey = cv2.cvtColor(strip, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    return np.asarray(cv2.blur(grey, (1, 2 * STEP + 1))[::STEP], np.float32)
 
 
 def _contrasts(strip: NDArray[np.float32], offsets: NDArray[np.intp]) -> NDArray[np.float32]:

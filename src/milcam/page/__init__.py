@@ -1,1 +1,1 @@
-"""The labelling page."""
+"""The page for labelling, correcting and auditing."""

@@ -5,80 +5,142 @@ import threading
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
+
+from pydantic import JsonValue, NonNegativeInt, TypeAdapter
 
 from milcam.io.files import Record, write_text
 from milcam.io.images import Pixels
-from milcam.page.task import Task, as_jpeg
+from milcam.page.pictures import as_jpeg, as_overlay, mask_of, stamp_of
+from milcam.page.task import Query, Saved, SheetTask
 from milcam.sheets.editing import Cells, require_editable
-from milcam.sheets.reading import Row, column_key, read_layout
-from milcam.study.points import COLUMNS, is_relative, read_points
+from milcam.sheets.ledger import Ledger
+from milcam.sheets.reading import Row
+from milcam.study.points import COLUMNS, is_relative, point_in, read_points
 from milcam.study.sequences import Sequence, read_sequences
 from milcam.track.frames import Frames
 
-SHOWN_SIDE = 2000
+TRACKED = Path("results", "track")
+CLICKS = TypeAdapter(list[tuple[NonNegativeInt, NonNegativeInt]])
+UNKNOWN_TIME = {"time": "0", "timestamp": "0", "isfixated": "1"}
 
 
-class _Film:
+class Film:
     """One sequence. A video can only be decoded in order, so its frames are kept on disk as they pass."""
 
     def __init__(self, sequence: Sequence) -> None:
-        self.name, self.points, self.frames = sequence.name, sequence.points, Frames(sequence.frames)
-        require_editable(self.points)
-        if not self.points.exists():
-            write_text(self.points, ("\t" if self.points.suffix.lower() == ".tsv" else ",").join(COLUMNS) + "\n")
-        lines, _, _, header_at, _ = read_layout(self.points, COLUMNS)
-        self._is_relative = is_relative([column_key(cell) for cell in lines[header_at][1]])
+        self.name, self.frames, points = sequence.name, Frames(sequence.frames), sequence.points
+        require_editable(points)
+        if not points.exists():
+            write_text(points, ("\t" if points.suffix.lower() == ".tsv" else ",").join(COLUMNS) + "\n")
+        self._extent = self.frames.count, self.frames.height, self.frames.width
+        read_points(points, *self._extent, may_be_empty=True)  # names all bad rows at once
+        self.ledger = Ledger(points, COLUMNS, ("x", "y", "visible"), _frame_of, self._points)
         self._unseen: Iterator[Pixels] | None = None
         self._seen, self._folder, self._lock = 0, tempfile.TemporaryDirectory(), threading.Lock()
-
-    def items(self) -> list[Record]:
-        frames = self.frames
-        items: list[Record] = [
-            {"title": stem, "sequence": self.name, "frame": index, "size": [frames.width, frames.height], "answer": []}
-            for index, stem in enumerate(frames.stems)
-        ]
-        for point in read_points(self.points, frames.count, frames.height, frames.width, may_be_empty=True):
-            items[point.frame]["answer"].append([point.column, point.row])
-        return items
 
     def picture(self, frame: int) -> bytes:
         with self._lock:
             while self._seen <= frame:
                 pictures, self._unseen = self._unseen or islice(self.frames.pictures(), self._seen, None), None
-                Path(self._folder.name, str(self._seen)).write_bytes(as_jpeg(next(pictures), SHOWN_SIDE))
+                Path(self._folder.name, str(self._seen)).write_bytes(as_jpeg(next(pictures), is_full=True))
                 self._unseen, self._seen = pictures, self._seen + 1
         return Path(self._folder.name, str(frame)).read_bytes()
 
-    def cells(self, frame: int, x: int, y: int) -> Cells:
+    def about(self, frame: int) -> Cells:
+        return {name: cell for name, cell in UNKNOWN_TIME.items() if name in self.ledger.sheet.columns} | {
+            "frame": str(frame)
+        }
+
+    def cells_for(self, frame: int, points: list[tuple[int, int]]) -> list[Cells]:
+        """The rows of points that stay are not touched. A new point takes the first row that is free."""
+        rows, cells = self.ledger.rows(frame), self.ledger.cells(frame)
+        held = [next(map(tuple, self._points([row])), None) for row in rows]
+        new = [self._cells(*point) for point in points if point not in held]
+        for position in (position for position, point in enumerate(held) if point not in points):
+            if new:
+                cells[position] = new.pop(0)
+            elif "visible" in self.ledger.sheet.columns:
+                cells[position] |= {"visible": "0"}
+            else:
+                cells[position] = {"x": "", "y": ""}
+        while cells and not any(cells[-1].values()) and not new:
+            cells.pop()
+        return cells + new
+
+    def _cells(self, x: int, y: int) -> Cells:
         width, height = self.frames.width, self.frames.height
-        if not (type(x) is type(y) is int and 0 <= x < width and 0 <= y < height):
+        if x >= width or y >= height:
             raise ValueError("A point is two whole numbers inside the frame.")
-        place = (f"{x / max(1, width - 1):.7f}", f"{y / max(1, height - 1):.7f}") if self._is_relative else (x, y)
-        unknown = {"time": "0", "timestamp": "0", "visible": "1", "isfixated": "1"}
-        return unknown | dict(zip(COLUMNS, map(str, (frame, *place)), strict=True))
+        if is_relative(self.ledger.sheet.columns):
+            return {"x": f"{x / max(1, width - 1):.7f}", "y": f"{y / max(1, height - 1):.7f}", "visible": "1"}
+        return {"x": str(x), "y": str(y)} | ({"visible": "1"} if "visible" in self.ledger.sheet.columns else {})
+
+    def _points(self, rows: list[Row]) -> list[list[int]]:
+        return [[point.column, point.row] for row in rows if (point := point_in(row, *self._extent))]
 
 
-class PointTask(Task):
-    kind = "points"
+class Frame(NamedTuple):
+    film: Film
+    number: int
 
+    @property
+    def mask(self) -> Path:
+        return TRACKED / self.film.name / "masks" / f"{self.film.frames.stems[self.number]}.png"
+
+
+class PointTask(SheetTask[Frame]):
     def __init__(self, sheet: Path) -> None:
-        super().__init__()
-        self._films = {name: _Film(sequence) for name, sequence in read_sequences(sheet).items()}
-        self.items = [item for film in self._films.values() for item in film.items()]
+        self._films = [Film(sequence) for sequence in read_sequences(sheet).values()]
+        self.ledgers = [film.ledger for film in self._films]
 
-    def picture(self, index: int, is_zoomed: bool) -> bytes:
-        return self._films[self.items[index]["sequence"]].picture(self.items[index]["frame"])
+    def item(self, name: str) -> Frame:
+        film, number = map(int, name.split("-"))
+        return Frame(self._films[film], range(self._films[film].frames.count)[number])
 
-    def counts(self) -> dict[str, int]:
-        marked = sum(bool(item["answer"]) for item in self.items)
-        return {"with a point": marked, "without": len(self.items) - marked}
+    def listing(self, query: Query) -> Record:
+        self.refresh()
+        chosen = int(query.get("show") or 0)
+        film = self._films[chosen]
+        frames = range(film.frames.count)
+        shows = [(str(number or ""), f"{f.name} ({f.frames.count:,} frames)") for number, f in enumerate(self._films)]
+        return {
+            "names": [f"{chosen}-{frame}" for frame in frames],
+            "start": next((frame for frame in frames if not film.ledger.answers.get(frame)), 0),
+            "filters": {"show": shows},
+        }
 
-    def answer(self, index: int, answer: Any) -> None:
-        film, frame = self._films[self.items[index]["sequence"]], self.items[index]["frame"]
-        rows = [film.cells(frame, x, y) for x, y in answer]
+    def card(self, item: Frame) -> Record:
+        frames, stamp = item.film.frames, stamp_of(item.mask)
+        return {
+            "title": frames.stems[item.number],
+            "place": f"frame {item.number}",
+            "note": "",
+            "size": (frames.width, frames.height),
+            "mask": stamp and str(stamp[2]),
+        }
 
-        def matches(row: Row) -> bool:
-            return row.whole_number("frame") == frame
+    def answer(self, item: Frame) -> JsonValue:
+        return [[x, y] for x, y in item.film.ledger.answers.get(item.number, [])]
 
-        self._save(index, answer, film.points, COLUMNS, matches, lambda _: rows)
+    def summary(self) -> Record:
+        marked = sum(bool(points) for ledger in self.ledgers for points in ledger.answers.values())
+        without = sum(film.frames.count for film in self._films) - marked
+        return super().summary() | {"counts": {"with a point": marked, "without": without}}
+
+    def picture(self, item: Frame, is_full: bool) -> bytes:
+        return item.film.picture(item.number)
+
+    def overlay(self, item: Frame, is_full: bool) -> bytes:
+        return as_overlay(mask_of(item.mask, (item.film.frames.height, item.film.frames.width)), is_full)
+
+    def write(self, item: Frame, answer: object) -> Saved:
+        film, frame = item
+        before = film.ledger.cells(frame)
+        film.ledger.put(film.about(frame), film.cells_for(frame, CLICKS.validate_python(answer)))
+        return Saved(lambda: film.ledger.put(film.about(frame), before))
+
+
+def _frame_of(row: Row) -> int | None:
+    """A row with no point may lack its frame."""
+    return row.whole_number("frame") if row.text("frame") else None

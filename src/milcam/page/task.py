@@ -1,59 +1,115 @@
-"""What the page works through: numbered items, each with a picture and an answer that is saved at once."""
+"""What one tab of the page works through: items, each with a picture and an answer that is saved at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any, Generic, NamedTuple, TypeVar
 
-import cv2
+from pydantic import JsonValue
 
+from milcam.errors import InputError
+from milcam.io.boxes import Box
 from milcam.io.files import Record
-from milcam.io.images import Pixels, rescale
-from milcam.sheets.editing import Cells, replace_rows
-from milcam.sheets.reading import Row
+from milcam.sheets.ledger import Ledger
+
+Item = TypeVar("Item")
+Query = Mapping[str, str]
 
 
-class Task(ABC):
-    kind: str  # labels or points
-    items: list[Record]  # each has a `title` and an `answer`
+class Saved(NamedTuple):
+    undo: Callable[[], None]
+    box: Box | None = None  # the part of the item's overlay that has changed
 
-    def __init__(self) -> None:
-        self._undoings: list[tuple[int, Any, Callable[[], object]]] = []
+
+class Task(ABC, Generic[Item]):
+    @abstractmethod
+    def item(self, name: str) -> Item:
+        """Raises LookupError or ValueError for a name that `listing` would never give."""
 
     @abstractmethod
-    def picture(self, index: int, is_zoomed: bool) -> bytes: ...
+    def listing(self, query: Query) -> Record:
+        """The `names` of the items found, where to `start`, the `filters` on offer, and `more` if there are more."""
 
     @abstractmethod
-    def counts(self) -> dict[str, int]: ...
+    def card(self, item: Item) -> Record:
+        """Its `title`, `note` and `size`, and the version of its `mask`."""
 
     @abstractmethod
-    def answer(self, index: int, answer: Any) -> None:
+    def answer(self, item: Item) -> JsonValue: ...
+
+    @abstractmethod
+    def summary(self) -> Record: ...
+
+    @abstractmethod
+    def picture(self, item: Item, is_full: bool) -> bytes: ...
+
+    @abstractmethod
+    def overlay(self, item: Item, is_full: bool) -> bytes: ...
+
+    @abstractmethod
+    def refresh(self) -> None:
+        """Take in what other programs have written."""
+
+    @abstractmethod
+    def held(self) -> AbstractContextManager[object]:
+        """Answers are up to date, and no other milcam writes them."""
+
+    @abstractmethod
+    def write(self, item: Item, answer: object) -> Saved:
         """Raises ValueError if it is no answer of this kind."""
 
-    def undo(self) -> int | None:
-        """Return the item whose answer was taken back."""
-        if not self._undoings:
-            return None
-        index, earlier, restore = self._undoings[-1]
-        restore()
-        self._undoings.pop()
-        self.items[index]["answer"] = earlier
-        return index
+    def patch(self, item: Item, box: Box) -> bytes | None:
+        """That part of its full overlay, where this is quicker than the whole."""
+        return None
 
-    def _save(
-        self,
-        index: int,
-        answer: Any,
-        sheet: Path,
-        columns: Sequence[str],
-        matches: Callable[[Row], bool],
-        change: Callable[[list[Cells]], list[Cells]],
-    ) -> None:
-        before, item = replace_rows(sheet, columns, matches, change), self.items[index]
-        self._undoings.append((index, item["answer"], lambda: replace_rows(sheet, columns, matches, lambda _: before)))
-        item["answer"] = answer
+    def actions(self) -> dict[str, Callable[[], None]]:
+        """What the tab's further buttons do."""
+        return {}
+
+    def save(self, item: Item, seen: JsonValue, answer: object) -> Saved:
+        """Nothing is overwritten that the user has not seen, neither by an answer nor by its undo."""
+        with self.held():
+            self._require(item, seen)
+            saved, given = self.write(item, answer), self.answer(item)
+
+        def undo() -> None:
+            with self.held():
+                self._require(item, given)
+                saved.undo()
+
+        return Saved(undo, saved.box)
+
+    def _require(self, item: Item, expected: JsonValue) -> None:
+        if self.answer(item) != expected:
+            raise InputError("it was changed in another tab or program. It is now shown as it stands.")
 
 
-def as_jpeg(pixels: Pixels, longest: int) -> bytes:
-    shown = rescale(pixels, min(1.0, longest / max(pixels.shape[:2])))
-    return cv2.imencode(".jpg", shown[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 93])[1].tobytes()
+class SheetTask(Task[Item]):
+    """One whose answers stand in the user's sheets."""
+
+    ledgers: Sequence[Ledger[Any, Any]]
+
+    def refresh(self) -> None:
+        for ledger in self.ledgers:
+            ledger.refresh()
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            for ledger in self.ledgers:
+                stack.enter_context(ledger.held())
+            yield
+
+    def summary(self) -> Record:
+        return {"put_back": {ledger.path.name: len(ledger.put_back) for ledger in self.ledgers if ledger.put_back}}
+
+    def actions(self) -> dict[str, Callable[[], None]]:
+        def keep() -> None:
+            for ledger in self.ledgers:
+                ledger.put_back = []
+
+        def take_out() -> None:
+            for ledger in self.ledgers:
+                ledger.take_out_again()
+
+        return {"keep": keep, "take-out": take_out}

@@ -71,10 +71,6 @@ class Row:
         )
         return next(filter(os.path.exists, spellings), self.sheet.parent / cell)
 
-    def names_file(self, column: str, path: Path) -> bool:
-        is_likely = normalize("NFC", self.relative_path(column)).endswith(normalize("NFC", path.name))
-        return is_likely and file_key(self.path(column)) == file_key(path)
-
     def existing_path(self, column: str) -> Path | None:
         if not (cell := self.relative_path(column)):
             return None

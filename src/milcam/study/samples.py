@@ -28,6 +28,10 @@ def read_label(row: Row) -> bool | None:
     return row.choice("label", LABELS, "Write root or soil, or leave it empty.")
 
 
+def why_unusable(row: Row) -> str:
+    return row.text("unusable") if YES_OR_NO.get(row.text("unusable").lower(), True) else ""
+
+
 def read_samples(sheet: Path, required: Sequence[str] = ("image", "label")) -> list[Sample]:
     rows = read_sheet(sheet, required)
     if "date" in rows[0].cells:
@@ -130,7 +134,7 @@ def _parse_sample(row: Row) -> Sample:
         split=row.choice("split", SPLITS, "Write train, val or test.") or "",
         mask=row.existing_path("mask"),
         exclude=row.existing_path("exclude"),
-        unusable=row.text("unusable") if YES_OR_NO.get(row.text("unusable").lower(), True) else "",
+        unusable=why_unusable(row),
         details=tuple(details.items()),
     )
 

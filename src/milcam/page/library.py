@@ -1,0 +1,134 @@
+"""The images that the page may show, each under a number that it keeps, and where their masks are."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import NamedTuple
+from unicodedata import normalize
+
+from milcam.io.boxes import Box
+from milcam.io.files import Record, read_table
+from milcam.page.pictures import Stamp, shape_of, stamp_of
+from milcam.settings.config import Settings
+from milcam.sheets.reading import file_key
+from milcam.study.manifest import Sample
+from milcam.study.samples import read_samples
+from milcam.study.season import load_season
+
+TRAINING_MASKS, PREDICTED_MASKS = Path("results", "masks"), Path("results", "predict", "masks")
+TRAITS, ALIGNMENT = Path("results", "predict", "traits.tsv"), Path("results", "turnover", "alignment.tsv")
+CANVAS_MATRIX = ("xx", "yx", "xy", "yy", "x", "y")
+
+
+@dataclass(eq=False)
+class Photo:
+    number: int
+    key: str
+    sample: Sample  # as the season has it, or else the samples sheet
+    details: dict[str, str] = field(default_factory=dict)
+    masks: dict[Path, str] = field(default_factory=dict)  # its name in each folder of masks
+
+    @property
+    def window(self) -> tuple[str, ...]:
+        return tuple(self.details.get(column, "").casefold() for column in ("experiment", "tube", "window"))
+
+    @cached_property
+    def searched(self) -> str:
+        return normalize("NFC", self.sample.image.lstrip("./")).casefold()
+
+    def mask(self) -> Path | None:
+        """The newest."""
+        paths = [path for folder, name in self.masks.items() if (path := folder / f"{name}.png").exists()]
+        return max(paths, key=lambda path: path.stat().st_mtime_ns, default=None)
+
+
+class Part(NamedTuple):
+    photo: Photo
+    box: Box | None = None  # None is the whole image
+
+    @property
+    def name(self) -> str:
+        return "-".join(map(str, (self.photo.number, *self.box))) if self.box else str(self.photo.number)
+
+    @property
+    def place(self) -> Box:
+        return self.box or Box(0, 0, *shape_of(self.photo.sample.path)[::-1])
+
+
+class Library:
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._photos = settings, list[Photo]()
+        self.by_key: dict[str, Photo] = {}
+        self.listed: list[tuple[Photo, Sample]] = []  # the samples sheet
+        self.season: list[Photo] = []
+        self.version = 0
+        self._windows: dict[tuple[str, ...], list[Photo]] = {}
+        self._sheet_reading, self._season_stamp = -1, stamp_of(None)
+
+    def refresh(self, sheet_reading: int) -> None:
+        """`sheet_reading` changes when another program has saved the samples sheet."""
+        season_stamp = stamp_of(TRAITS) if self._settings.images else None
+        has_new_season = season_stamp is not None and season_stamp != self._season_stamp
+        if has_new_season:
+            self.season = [self._add(sample, PREDICTED_MASKS) for sample in load_season(self._settings).samples]
+            self._season_stamp = season_stamp
+        elif sheet_reading == self._sheet_reading:
+            return
+        if sheet_reading != self._sheet_reading and self._settings.samples:
+            self.listed = [(self._add(each, TRAINING_MASKS), each) for each in read_samples(self._settings.samples)]
+        self._sheet_reading, self.version, self._windows = sheet_reading, self.version + 1, defaultdict(list)
+        for photo in sorted(self.everything(), key=lambda photo: photo.details.get("date", "")):
+            if photo.details.get("date") and photo.details.get("tube"):
+                self._windows[photo.window].append(photo)
+
+    def everything(self) -> list[Photo]:
+        return list(dict.fromkeys([*(photo for photo, _ in self.listed), *self.season]))
+
+    def part(self, name: str) -> Part:
+        number, *place = map(int, name.split("-"))
+        photo = self._photos[number]
+        if not place:
+            return Part(photo)
+        (x, y, width, height), (rows, columns) = place, shape_of(photo.sample.path)
+        if not (x < x + width <= columns and y < y + height <= rows):
+            raise LookupError(name)
+        return Part(photo, Box(x, y, width, height))
+
+    def visits(self, photo: Photo) -> list[Record]:
+        """Its window's images by date, each with its place in their common frame if that is known."""
+        places = _places(stamp_of(ALIGNMENT))
+        return [
+            {"name": Part(each).name, "date": each.details["date"], "matrix": places.get(each.sample.name)}
+            for each in self._windows.get(photo.window, [])
+        ]
+
+    def _add(self, sample: Sample, folder: Path) -> Photo:
+        key = file_key(sample.path)
+        if key not in self.by_key:
+            self.by_key[key] = Photo(len(self._photos), key, sample)
+            self._photos.append(self.by_key[key])
+        photo = self.by_key[key]
+        photo.masks[folder] = sample.name
+        photo.details |= {column: cell for column, cell in sample.details if cell}
+        if folder == PREDICTED_MASKS or PREDICTED_MASKS not in photo.masks:
+            photo.sample = sample
+        return photo
+
+
+def describe(part: Part, note: str) -> Record:
+    details, box = part.photo.details, part.box
+    places = [f"{column} {details[column]}" for column in ("tube", "window") if column in details]
+    places += filter(None, [details.get("date"), box and f"at {box.x}, {box.y}"])
+    return {
+        "title": part.photo.sample.path.name,
+        "place": " · ".join(places),
+        "note": note,
+        "size": part.place[2:],
+    }
+
+
+@lru_cache(1)
+def _places(stamp: Stamp) -> dict[str, list[float]]:
+    rows = read_table(ALIGNMENT) if stamp else []
+    return {row["name"]: [float(row[column]) for column in CANVAS_MATRIX] for row in rows if row["x"]}

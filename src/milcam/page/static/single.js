@@ -1,0 +1,61 @@
+// One item, large, with its mask over it.
+
+import { byId, fill, holdOnly } from "./dom.js";
+import { captionParts } from "./grid.js";
+import { decoded, failure, keep, loaded, maskAddress, pictureAddress, want } from "./pictures.js";
+import { onReply } from "./server.js";
+import { current, nearby, state } from "./state.js";
+import { scaleOf, view } from "./view.js";
+
+let painted = [];
+
+export function drawSingle(mode) {
+  const name = current();
+  const card = state.cards.get(name);
+  const needsMask = state.showsMask || mode.drag;
+  want(nearby().flatMap((own) => [pictureAddress(own, true), needsMask && maskAddress(own, true)]));
+  const matrix = view(mode.keepsZoom);
+  const picture = card && (loaded(pictureAddress(name, true)) ?? loaded(pictureAddress(name, false)));
+  const [width, height] = card?.size ?? [1, 1];
+  holdOnly(byId("stage"), picture ? [picture] : []);
+  Object.assign(byId("stage").style, { width: `${width}px`, height: `${height}px`, transform: matrix });
+  byId("unseen").textContent = picture ? "" : failure(pictureAddress(name, true)) ?? "Loading…";
+  paint(picture && state.showsMask && loaded(maskAddress(name, true)), card?.mask, matrix, width, height);
+  const marks = byId("marks").firstElementChild;
+  marks.setAttribute("transform", matrix);
+  marks.replaceChildren(...picture ? mode.marks?.(name) ?? [] : []);
+  const controls = () => mode.controls?.(name) ?? [];
+  fill(byId("caption"), [name, card?.title, card?.note], () => [...controls(), ...captionParts(card)]);
+  mode.showAnswer?.(byId("caption"), name);
+}
+
+// Scaled here, since a browser would scale a canvas so coarsely that thin roots break up.
+function paint(mask, version, matrix, width, height) {
+  const canvas = byId("overlay");
+  const size = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  const content = [mask, version, String(matrix), ...size];
+  if (content.every((part, index) => part === painted[index])) return;
+  painted = content;
+  [canvas.width, canvas.height] = size;
+  if (!mask) return;
+  const context = canvas.getContext("2d");
+  context.setTransform(new DOMMatrix().scale(devicePixelRatio).multiply(matrix));
+  Object.assign(context, { imageSmoothingEnabled: scaleOf(matrix) < 3, imageSmoothingQuality: "medium" });
+  context.drawImage(mask, 0, 0, width, height);
+}
+
+// A stroke's reply holds only the part of the mask that it changed.
+onReply(async (name, { patch, cards }) => {
+  const part = patch && await decoded(patch.source);
+  const address = maskAddress(name, true);
+  let mask = part && loaded(address);
+  if (!mask) return;
+  if (mask instanceof Image) {
+    const canvas = new OffscreenCanvas(mask.naturalWidth, mask.naturalHeight);
+    canvas.getContext("2d").drawImage(mask, 0, 0);
+    mask = canvas;
+  }
+  mask.getContext("2d").clearRect(...patch.box);
+  mask.getContext("2d").drawImage(part, ...patch.box);
+  keep(maskAddress(name, true, cards[name].mask), mask);
+});
