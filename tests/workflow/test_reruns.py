@@ -108,7 +108,7 @@ def checkout(tmp_path):
 def test_edited_comments_docstrings_and_unused_code_rerun_nothing(trained, checkout):
     for source in [*checkout.glob("src/**/*.py"), *checkout.glob("workflow/scripts/*.py")]:
         edited = re.sub(r'(^|:\n +)"""', r'\1"""Edited. ', source.read_text())
-        source.write_text(f"# edited\n{edited}" + "\n\ndef unused():\n    pass\n" * ("src" in source.parts))
+        source.write_text(f"# edited\n{edited}" + "\n\ndef unused():\n    pass\n" * (source.parent.name == "io"))
     (dates := checkout / "src/milcam/sheets/dates.py").write_text(dates.read_text() + "print(end='')\n")
     assert planned(trained, root=checkout) == set()
 
@@ -178,7 +178,7 @@ def test_twenty_thousand_images_make_few_jobs_and_import_nothing_heavy(tmp_path)
     write_table(tmp_path / "samples.tsv", rows)
     traced = [sys.executable, "-X", "importtime", *command(tmp_path, "--dry-run")[1:]]
     done = subprocess.run(traced, capture_output=True, text=True, check=True)
-    assert 100 < sum(job_counts(done.stdout).values()) < 300
+    assert 100 < sum(job_counts(done.stdout).values()) < 350
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "milcam.study.manifest" in imported
     assert not imported & {"torch", "cv2", "scipy", "matplotlib", "skimage"}

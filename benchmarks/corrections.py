@@ -1,0 +1,94 @@
+"""What corrections gain. A simulated user, who reads the true masks of the train images, mends the largest errors.
+
+It copies a study that benchmarks/accuracy.py trained, writes the corrections, and runs the workflow again.
+"""
+
+import argparse
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+from accuracy import sheets_of
+from harness import publish, snakemake
+
+from milcam.io.files import Record, read_table
+from milcam.io.images import Mask, decode_png, read_image, read_mask
+from milcam.masks.corrections import read_correction, write_correction
+from milcam.masks.strokes import Stroke, add_root, remove_piece
+from milcam.traits.tracing import trace
+
+NEAR = np.ones((5, 5), np.uint8)  # an edge that is off by two pixels is no error to mend
+SHAKE = 1.0  # of the hand, in pixels
+
+
+def largest_pieces(mask: Mask, count: int) -> Iterator[tuple[int, Mask]]:
+    _, numbers, boxes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    for number in np.argsort(-boxes[1:, 4])[:count] + 1:
+        yield int(boxes[number, 4]), numbers == number
+
+
+def actions(image: Path, mask: Mask, truth: Mask, rng: np.random.Generator) -> Iterator[tuple[float, Callable]]:
+    """Each click or drag, with the pixels that it should put right."""
+    near_mask, near_truth = (cv2.dilate(each.view(np.uint8), NEAR) > 0 for each in (mask, truth))
+    for _, piece in largest_pieces(mask, 30):
+        if (piece & near_truth).sum() < 0.2 * piece.sum():
+            yield int((piece & ~truth).sum()), partial(remove_piece, mask, np.argwhere(piece)[0, ::-1])
+    for _, piece in largest_pieces(truth & ~near_mask, 8):
+        line = max(trace(piece).lines, key=len)
+        drag = np.vstack([line[::6, :2], line[-1:, :2]])
+        drag += rng.normal(0, SHAKE, drag.shape)
+        yield float(line[:, 2].sum()), lambda drag=drag: add_root(read_image(image), drag)
+
+
+def correct(source: Path, study: Path, count: int, folder: Path) -> None:
+    splits, rng, found = (
+        {row["image"]: row for row in read_table(study / "results/tables/splits.tsv")},
+        np.random.default_rng(0),
+        [],
+    )
+    for row in read_table(source / "samples_with_train_masks.tsv"):
+        if row["mask"] and splits[row["image"]]["split"] == "train":
+            mask = decode_png((result := study / "results" / splits[row["image"]]["result"]).read_bytes()) > 0
+            own = actions(source / row["image"], mask, read_mask(source / row["mask"], mask.shape), rng)
+            found += [(gain, act, folder / result.name, mask.shape) for gain, act in own]
+    for _, act, path, shape in sorted(found, key=lambda each: -each[0])[:count]:
+        correction = read_correction(path if path.exists() else None, shape)
+        stroke: Stroke = act()
+        stroke.paint(*correction)
+        write_correction(path, correction)
+
+
+def test_f1(study: Path) -> float:
+    rows = read_table(study / "results/tables/scores.tsv")
+    return next(float(row["f1"]) for row in rows if (row["stage"], row["split"]) == ("crf", "test"))
+
+
+def benchmark(source: Path, trained: Path, options: argparse.Namespace) -> Record:
+    shutil.rmtree(study := options.out / source.name, ignore_errors=True)
+    shutil.copytree(trained, study)
+    correct(source, study, options.count, study / "corrections")
+    cost = snakemake(study, ["evaluation"], sheets_of(source), options.cores)
+    relearning = float(read_table(study / "results/benchmarks/relearn/main.tsv")[0]["s"])
+    return {
+        "set": source.name,
+        "f1_before": test_f1(trained),
+        "f1_after": test_f1(study),
+        "relearn_seconds": relearning,
+    } | cost
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sets", type=lambda text: Path(text).resolve(), nargs="+")
+    parser.add_argument("--trained", type=Path, default="results/benchmark", help="accuracy.py's --out")
+    parser.add_argument("--out", type=lambda text: Path(text).resolve(), default="results/benchmark/corrected")
+    parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--cores", type=int, default=2)
+    options = parser.parse_args()
+    publish(
+        [benchmark(source, options.trained / source.name, options) for source in options.sets],
+        options.out / "corrections.tsv",
+    )
