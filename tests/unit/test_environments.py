@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 from support import ROOT, config_with
@@ -24,3 +26,9 @@ def test_the_environment_for_older_gpus_differs_in_torch_alone():
 def test_the_default_encoders_are_pinned():
     config = config_with()
     assert {f"timm/{section.encoder}" for section in (config.classifier, config.tracking.features)} <= set(REVISIONS)
+
+
+def test_the_profile_names_every_rule_that_takes_a_gpu():
+    rules = "\n".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk")).split("\nrule ")
+    on_gpu = {re.search(r"(\w+):\n", rule)[1] for rule in rules if "gpu=1" in rule}
+    assert on_gpu == set(yaml.safe_load((ROOT / "slurm/config.yaml").read_text())["set-resources"])

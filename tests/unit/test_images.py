@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import cv2
 import numpy as np
 import pytest
@@ -26,8 +28,8 @@ def save(path, levels, **options):
     return path
 
 
-def distance(path, expected, index=0):
-    return np.abs(read_image(path, index) - np.atleast_3d(expected).astype(int)).max()
+def distance(path, expected):
+    return np.abs(read_image(path) - np.atleast_3d(expected).astype(int)).max()
 
 
 @pytest.mark.parametrize(
@@ -128,7 +130,9 @@ def test_thumbnails_and_pyramids_are_not_pages(tmp_path, parts, count, metadata)
     with tifffile.TiffWriter(tmp_path / "a.tif") as tiff:
         for levels, options in parts:
             tiff.write(levels, metadata=metadata, **options)
-    assert (page_count(tmp_path / "a.tif"), distance(tmp_path / "a.tif", RGB)) == (count, 0)
+    assert page_count(tmp_path / "a.tif") == count
+    with pytest.raises(InputError, match="holds 3 pages") if count > 1 else nullcontext():
+        assert distance(tmp_path / "a.tif", RGB) == 0
 
 
 def test_a_cameras_preview_is_not_a_page(tmp_path):

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from support import edit_sheet, run
 
 from milcam.io.files import read_table
@@ -35,7 +35,9 @@ def test_every_unreadable_file_is_named_at_once(study):
     cut_short = study / rows[9]["image"]
     cut_short.write_bytes(cut_short.read_bytes()[:2000])
     Image.new("L", (10, 10)).save(study / rows[3]["mask"])
+    ImageOps.invert(Image.open(study / rows[5]["mask"]).convert("L")).save(study / rows[5]["mask"])
     output = refusal(study)
+    assert f"{rows[5]['mask']}: nearly all of it is white" in output
     for name in (rows[0]["image"], rows[9]["image"], f"{rows[3]['mask']}: the mask is 10x10"):
         assert name in output
 

@@ -42,6 +42,13 @@ def open_pages(path: Path) -> Iterator[Pages]:
         raise InputError(f"{path}: not a readable image ({cause}). Replace the file, or leave it out.") from None
 
 
+def only_page(path: Path) -> Page:
+    with open_pages(path) as pages:
+        if len(pages) > 1:
+            raise InputError(f"{path}: holds {len(pages)} pages. Save each as an image of its own.")
+        return pages.read(0)
+
+
 def _pages_of(stream: BinaryIO) -> Pages:
     mark = stream.read(4)
     stream.seek(0)

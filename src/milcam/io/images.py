@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from milcam.errors import InputError
-from milcam.io.decoding import open_pages
+from milcam.io.decoding import only_page, open_pages
 from milcam.io.depth import full_range
 from milcam.io.marking import marked
 from milcam.io.page import Page
@@ -20,10 +20,8 @@ Scores = NDArray[np.float32]
 ROWS_AT_ONCE = 256  # a deep scan is never held in floats whole
 
 
-def read_image(path: Path, index: int = 0) -> Pixels:
-    """One page of the file."""
-    with open_pages(path) as pages:
-        page = pages.read(index)
+def read_image(path: Path) -> Pixels:
+    page = only_page(path)
     return as_rgb(page, None if page.levels.dtype == np.uint8 else full_range(page, path))
 
 
@@ -56,10 +54,7 @@ def as_rgb(page: Page, window: tuple[float, float] | None) -> Pixels:
 
 
 def read_mask(path: Path, shape: tuple[int, ...]) -> Mask:
-    with open_pages(path) as pages:
-        if len(pages) > 1:
-            raise InputError(f"{path}: the mask has {len(pages)} pages. Merge them into one.")
-        page = pages.read(0)
+    page = only_page(path)
     height, width = page.levels.shape[:2]
     if (height, width) != shape[:2]:
         raise InputError(

@@ -8,13 +8,17 @@ from milcam.io.images import read_image, read_mask
 from milcam.parallel import progress, threaded
 from milcam.study.manifest import Sample, Study
 
+MOST_ROOT = 0.8  # of a traced mask. More is black roots on white, as RhizoVision takes them
+
 
 def find_problems(study: Study, samples: Sequence[Sample], threads: int) -> list[str]:
     def problems_of(sample: Sample) -> list[str]:
         try:
             height, width = read_image(sample.path).shape[:2]
-            for mask in filter(None, (sample.mask, sample.exclude, sample.correction)):
+            for mask in filter(None, (sample.exclude, sample.correction)):
                 read_mask(mask, (height, width))
+            if sample.mask and read_mask(sample.mask, (height, width)).mean() > MOST_ROOT:
+                raise InputError(f"{sample.mask}: nearly all of it is white. Save the roots white on black.")
         except InputError as error:
             return [f"{sample.place}: {error}"]
         return [

@@ -15,7 +15,7 @@ from nibabel.filebasedimages import ImageFileError
 from numpy.typing import NDArray
 
 from milcam.errors import InputError
-from milcam.io.decoding import open_pages
+from milcam.io.decoding import only_page, open_pages
 from milcam.io.images import Mask, Pixels, as_rgb, image_shape, page_count
 from milcam.io.marking import NEARLY_BLACK, marked
 from milcam.io.page import Page
@@ -112,12 +112,11 @@ class Frames:
     def _unchecked_pages(self) -> Iterator[Page]:
         if self.is_volume:
             yield from map(Page, self._slices)
-        elif self.files or is_image_name(self.source.name):
-            for path in self.files or [self.source]:
-                with open_pages(path) as pages:
-                    if self.files and len(pages) > 1:
-                        raise InputError(f"{path}: {len(pages)} pages in one frame. Name this file as the sequence.")
-                    yield from map(pages.read, range(len(pages)))
+        elif self.files:
+            yield from map(only_page, self.files)
+        elif is_image_name(self.source.name):
+            with open_pages(self.source) as pages:
+                yield from map(pages.read, range(len(pages)))
         else:
             yield from video_pages(self.source)
 
