@@ -12,7 +12,7 @@ import pytest
 from one_node import one_node_slurm
 from support import ROOT, TINY, masks_of
 
-from milcam.io.files import read_json
+from milcam.io.files import read_json, read_table
 from milcam.io.images import decode_png
 
 pytestmark = pytest.mark.cluster
@@ -52,7 +52,7 @@ def snakemake_in(example, tmp_path_factory):
     others = [entry for entry in os.environ["PATH"].split(":") if not entry.startswith(str(ROOT / ".venv"))]
     path = ":".join([str(TOOLS / "host/bin"), *others, str(TOOLS / "conda/bin")])
 
-    def run(inside, *arguments, device="cpu"):
+    def run(inside, *arguments, device="cpu", config=()):
         words = [
             "snakemake",
             *arguments,
@@ -65,7 +65,7 @@ def snakemake_in(example, tmp_path_factory):
             TINY,
         ]
         return subprocess.run(
-            [*inside, *words, "--config", "samples=samples.tsv", f"device={device}"],
+            [*inside, *words, "--config", "samples=samples.tsv", f"device={device}", *config],
             cwd=ROOT,
             env=os.environ | {"PATH": path, "PYTHONUSERBASE": str(folder)},
             stdout=subprocess.PIPE,
@@ -113,6 +113,15 @@ def test_the_masks_agree_with_a_local_run(jobs, snakemake_in, trained):
     )
     assert (there & here).sum() / (there | here).sum() > 0.95
     assert read_json(snakemake_in.study / "results/run.json")["device"].startswith("CPU")
+
+
+def test_compare_runs_in_its_environments(jobs, cluster, snakemake_in):
+    few = "compare={seeds: 1, attention: [grad_cam], baselines: [mi_ace]}"
+    done = snakemake_in(cluster, "compare", config=[few])
+    assert done.returncode == 0, done.stdout[-8000:]
+    for table, method in (("attention", "Grad-CAM"), ("segmentation", "MI-ACE")):
+        rows = read_table(snakemake_in.study / f"results/compare/tables/{table}.tsv")
+        assert next(float(row["f1"]) for row in rows if row["method"] == method) > 0
 
 
 def test_a_gpu_that_does_not_work_stops_the_job(jobs, cluster, snakemake_in):
