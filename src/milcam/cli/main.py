@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs, so that help comes at once."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
