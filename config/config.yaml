@@ -4,7 +4,7 @@ tile_labels: null  # a sheet of labels for parts of images
 exclusions: null  # a sheet of masks for tape and margins, by tube
 corrections: corrections  # the folder of your corrections, in RootPainter's format
 model: results/model  # the model folder that `predict` applies
-images: null  # what `predict` measures: a folder, a sheet or one image
+images: null  # what `predict` measures: a folder, a sheet or one image; `null` is `samples`
 traced_lengths: null  # a sheet of hand-traced lengths to compare with
 sequences: null  # the sheet of videos and volumes for `track`
 seed: 0  # the same seed gives the same masks on one kind of CPU, at one number of threads
@@ -127,18 +127,22 @@ compare:
 predict:
   mm_per_px: null  # a pixel's width, for images whose row gives none
   mm_per_px_y: null  # a pixel's height, if that differs
-  window_pitch_mm: null  # the distance between windows along the tube, for depth
-  tube_angle: 0.0  # degrees from the vertical: 0 is an upright tube
-  surface_window: 1  # the window that starts at the surface
   diameter_classes_px: [4.0, 8.0, 16.0]  # the classes' upper edges, in pixels
   diameter_classes_mm: [0.25, 0.5, 1.0, 2.0]  # the same in millimetres
+  window_pitch_mm: null  # the distance between windows along the tube, for depth
+  tube_angle: 0.0  # degrees from the vertical, not from the ground: 0 is an upright tube
+  surface_window: null  # the window that starts at the surface; `null` is 0 in an experiment that has a window 0, or else 1
   exports: []  # other tools' formats to write
-  review_images: 30  # the length of the review list
+  review_images: null  # the length of the review list; `null` is a tenth of the images, or 10
 
 audit:
   size: 0  # how many images `predict` draws, by `seed`; raising it keeps those drawn. `milcam audit` starts with 60
   folder: audit  # where the sample and your answers are kept
   part_side: 1400  # a larger image is drawn in parts, at most this many pixels across
+
+summary:
+  by: []  # the columns to group by: any of the sheet's, and `depth_class`, `campaign` and `season`
+  depth_classes_cm: []  # the classes' lower limits; with none, up to 8 of equal thickness
 
 tracking:
   frames:

@@ -18,6 +18,7 @@ dependencies:
       - pydensecrf2==1.1
       - safetensors==0.8.0
       - scikit-image==0.26.0
+      - joblib==1.6.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - tifffile==2026.3.3

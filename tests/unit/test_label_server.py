@@ -138,6 +138,11 @@ def test_init_reads_camera_names_and_never_overwrites(new_study, example, tmp_pa
     (new_study / "=cmd é [1].JPG").write_bytes(first.path.read_bytes())
     assert "Added 0" in start_study(example / "images", new_study)
     assert "Added 1" in start_study(new_study, new_study)
-    assert all(path.read_text(encoding="utf-8-sig").startswith(text) for path, text in before.items())
+    assert all(
+        path.read_text(encoding="utf-8-sig").startswith(text)
+        for path, text in before.items()
+        if path.parent.name != "config"
+    )
+    assert (new_study / "config/config.yaml").read_text().endswith("# mine\n")
     assert read_table(new_study / "samples.tsv")[-1]["image"] == "./=cmd é [1].JPG"
     assert read_samples(new_study / "samples.tsv")[-1].name == "=cmd é [1]"

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 from xml.etree import ElementTree
 
@@ -38,8 +39,11 @@ def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example)
     (season / "2026_06/._hidden.jpg").write_text("resource fork")
     (season / "2026_06/Thumbs.db").write_text("thumbnails")
     (season / "2026_06/broken [é].JPG").write_text("not a picture")
-    assert "1 of the images could not be read" in predict(season)
-    assert [row["image"] for row in table(season, "failures")] == ["broken [é].JPG"]
+    (season / "2026_06/gone.jpg").symlink_to("nowhere")
+    (season / os.fsdecode(b"2026_06/caf\xe9.jpg")).write_text("not a picture")
+    assert "3 of the images could not be read" in predict(season)
+    assert [row["image"] for row in table(season, "failures")] == ["broken [é].JPG", r"caf\xe9.jpg", "gone.jpg"]
+    assert "predict_images" in planned(season, "predict", config=["model=model", "images=2026_06"])
     traits = table(season, "traits")
     assert [(row["tube"], row["window"], row["date"]) for row in traits] == [
         ("1", str(n), "2026-06-15") for n in (1, 2, 3, 4)
@@ -52,14 +56,26 @@ def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example)
     )
     assert all((season / "results/predict" / row["image"]).exists() for row in table(season, "review"))
 
-    (season / "2026_06/broken [é].JPG").unlink()
-    shutil.copy(example / f"images/{FIRST}.jpg", season / "2026_06/example_T001_L001_29.06.26_120000_002_EX.jpg")
+    for failed in season.glob("2026_06/[bcg]*"):
+        failed.unlink()
+    season = shutil.move(season, season.with_name(f"{season.name} moved"))
+    Image.open(example / f"images/{FIRST}.jpg").save(season / "2026_06/example_T001_L001_29.06.26_120000_002_EX.png")
     output = predict(season, "predict={mm_per_px: 0.1, window_pitch_mm: 20, tube_angle: 60}")
     assert "1 images are new, and 4 were done before" in output
     assert "could not be read" not in output
     grown = table(season, "by_depth")[1]
     assert (grown["date"], grown["days_since_last"], grown["depth_cm"]) == ("2026-06-29", "14", "0.5")
     assert float(grown["change_mm"]) == pytest.approx(0.1 * float(traits[1]["length_px"]), rel=1e-4)
+    (summary,) = table(season, "summary")
+    assert (summary["images"], summary["windows"], summary["tubes"]) == ("5", "4", "1")
+    assert float(summary["length_px"]) == pytest.approx(sum(float(row["length_px"]) for row in table(season, "traits")))
+
+    overlays = {path: path.read_bytes() for path in season.glob("results/predict/overlays/*")}
+    for folder in ("stages/predict/store", "predict/overlays"):
+        shutil.rmtree(season / "results" / folder)
+    assert "are new" not in predict(season, "predict={mm_per_px: 0.1}", "summary={by: [Date]}")
+    assert [row["images"] for row in table(season, "summary")] == ["4", "1"]
+    assert all(path.read_bytes() == content for path, content in overlays.items())
 
 
 def test_a_sheet_with_exclusions_tracings_and_exports(season):
@@ -73,9 +89,10 @@ def test_a_sheet_with_exclusions_tracings_and_exports(season):
     Image.fromarray(tape).save(season / "tape.png")
     write_table(season / "tubes.tsv", [{"tube": "001", "exclude": "tape.png"}])
     sheets = ["images=sheet.tsv", "exclusions=tubes.tsv", "traced_lengths=traced.tsv"]
-    predict(season, *sheets, "predict={exports: [rhizovision, rootpainter, rsml]}")
+    predict(season, *sheets, "predict={exports: [rhizovision, rootpainter, rsml]}", "summary={by: note}")
 
     folder, traits = season / "results/predict", table(season, "traits")
+    assert {table(season, name)[0]["note"] for name in ("summary", "by_depth", "compared_lengths")} == {"'=cmd"}
     mask = np.asarray(Image.open(folder / f"masks/{FIRST}.png"))
     assert mask[64:].any()
     assert not mask[:64].any()
@@ -83,7 +100,7 @@ def test_a_sheet_with_exclusions_tracings_and_exports(season):
     assert np.array_equal(np.asarray(Image.open(folder / f"rhizovision/{FIRST}.png")), 255 - mask)
     painted = np.asarray(Image.open(folder / f"rootpainter/{FIRST}.png"))
     assert np.array_equal(painted, (mask > 0)[..., None] * [0, 255, 255, 178])
-    roots = ElementTree.parse(folder / f"rsml/{FIRST}.rsml").findall("scene/plant/root/geometry/polyline")
+    roots = ElementTree.parse(folder / f"rsml/{FIRST}.rsml").iter("polyline")
     lines = [np.array([[float(point.get(axis)) for axis in "xy"] for point in root]) for root in roots]
     length = sum(np.linalg.norm(np.diff(line, axis=0), axis=1).sum() for line in lines)
     assert length == pytest.approx(float(traits[1]["length_px"]), rel=0.02)

@@ -13,7 +13,7 @@ if LIBRARY.joinpath("milcam").is_dir():
     sys.path.insert(0, str(LIBRARY))
     os.environ.update(PYTHONPATH=os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")])))
 
-from milcam.errors import InputError
+from milcam.errors import InputError, plain_message
 from milcam.io.files import read_table, write_json
 from milcam.provenance import versions
 from milcam.settings.loading import from_command_line, load_settings, read_yaml
@@ -24,25 +24,26 @@ from milcam.wiring import frozen
 from milcam.wiring.sources import code_digest, module_digest
 from milcam.wiring.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
 
-if workflow.is_main_process:
-    frozen.start_manifest()
-
-
-envvars:
-    "MILCAM_MANIFEST",
-
 
 def plainly(function):
-    """Stop with an InputError's message alone. Snakemake would wrap it in a traceback."""
+    """Stop with the message of bad input or a full disk alone. Snakemake would wrap it in a traceback."""
 
     @wraps(function)
     def guarded(*arguments):
         try:
             return function(*arguments)
-        except InputError as error:
-            sys.exit(f"milcam: {error}")
+        except (InputError, OSError) as error:
+            sys.exit(f"milcam: {plain_message(error) or error}")
 
     return guarded
+
+
+if workflow.is_main_process:
+    plainly(frozen.start_manifest)()
+
+
+envvars:
+    "MILCAM_MANIFEST",
 
 
 def from_manifest(part):
@@ -139,4 +140,4 @@ def record_invocation():
 
 
 onstart:
-    record_invocation()
+    plainly(record_invocation)()

@@ -1,24 +1,33 @@
 # Which images and model `predict` works on. The model is no input file, or a stale one would be retrained.
 
 from milcam.io.model import read_description
+from milcam.predict.operating_point import applied_crf
+from milcam.predict.places import described, pixel_size
 from milcam.settings.config import Settings
 from milcam.settings.predict import Measuring
-from milcam.study.season import load_season, read_traced_lengths
+from milcam.study.season import load_season
+from milcam.study.tracings import read_traced_lengths
 
 PREDICT = SETTINGS.predict
-FAILURES = Path("results", "predict", "failures.tsv")
+PREDICT_STORE = "results/stages/predict/store"
+PREDICT_WARNINGS = Path("results", "predict", "warnings.txt")
+
+
+def digest_of(*parts):
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
 
 @from_manifest(frozen.SEASON)
 def season():
     loaded = load_season(SETTINGS)
-    model_digest(None)
+    described(loaded.samples, PREDICT, SETTINGS.summary)
     return loaded
 
 
 @from_manifest(frozen.TRACED_LENGTHS)
 def traced_lengths():
-    return read_traced_lengths(SETTINGS.traced_lengths, season().samples) if SETTINGS.traced_lengths else ("", {})
+    has_scale = any(pixel_size(sample, PREDICT) for sample in season().samples)
+    return SETTINGS.traced_lengths and read_traced_lengths(SETTINGS.traced_lengths, season().samples, has_scale)
 
 
 @cache
@@ -30,26 +39,46 @@ def prediction_shards(wildcards):
     return expand("results/stages/predict/records-{shard}.json", shard=range(len(season_shards())))
 
 
+def prediction_archives(wildcards):
+    return expand("results/stages/predict/results-{shard}.zip", shard=range(len(season_shards())))
+
+
 @cache
 @plainly
 def model_description():
     return read_description(SETTINGS.model)
 
 
+@plainly
+def prediction_crf(wildcards):
+    named = workflow.config_settings.overwrite_config.get("crf") or ()
+    return applied_crf(model_description(), SETTINGS.crf, named).plain()
+
+
 def model_digest(wildcards):
-    return hashlib.sha256(repr(model_description()).encode()).hexdigest()
+    return digest_of(model_description(), prediction_crf(wildcards))
+
+
+def season_shard_digest(wildcards):
+    samples = season_shards()[int(wildcards.shard)]
+    return digest_of(
+        season().digest(samples, "name", "mask", "correction"), [pixel_size(sample, PREDICT) for sample in samples]
+    )
 
 
 def season_digest(wildcards):
-    return str(SETTINGS.images), season().digest(season_shards()[int(wildcards.shard)], "name", "details")
+    return digest_of(season(), traced_lengths())
+
+
+@cache
+def last_failure(shard):
+    """A job in which an image fails leaves a new mark, so that the next run tries that image again."""
+    mark = Path(f"results/stages/predict/failed-{shard}.txt")
+    return mark.read_text() if mark.exists() else ""
 
 
 def measuring_settings():
     return {key: PREDICT.plain()[key] for key in Measuring.model_fields}
-
-
-def traced_lengths_digest(wildcards):
-    return hashlib.sha256(repr(traced_lengths()).encode()).hexdigest()
 
 
 def prediction_job(wildcards):
@@ -62,10 +91,12 @@ def season_job(wildcards):
     return sizing.Need(1500 + len(season().samples) / 20, len(season().samples) / 300)
 
 
-def mention_failures():
-    if "predict" in workflow.dag_settings.targets and FAILURES.exists() and (failed := read_table(FAILURES)):
-        logger.warning(f"milcam: {len(failed)} of the images could not be read. {FAILURES} lists them.")
+def mention_warnings():
+    if "predict" in workflow.dag_settings.targets:
+        for line in PREDICT_WARNINGS.read_text(encoding="utf-8").splitlines():
+            logger.warning(f"milcam: {line}")
+        logger.warning(f"milcam: the report and the tables are in {PREDICT_WARNINGS.parent}.")
 
 
 onsuccess:
-    mention_failures()
+    mention_warnings()

@@ -2,6 +2,7 @@ rule predict_images:
     """Segment and measure those of a shard's images that are not in the store yet."""
     output:
         records="results/stages/predict/records-{shard}.json",
+        results="results/stages/predict/results-{shard}.zip",
     log:
         "results/logs/predict_images/{shard}.log",
     benchmark:
@@ -15,9 +16,15 @@ rule predict_images:
         gpu=1,
     params:
         model=model_digest,
-        rows=season_digest,
+        crf=prediction_crf,
+        device=SETTINGS.device,
+        rows=season_shard_digest,
+        retry=lambda wildcards: last_failure(wildcards.shard),
         settings=measuring_settings(),
-        analysis=module_digest("milcam.predict.store"),
+        store=PREDICT_STORE,
+        segmenter=module_digest("milcam.predict.analysis:segment") + module_digest("milcam.predict.analysis:only_page"),
+        measurer=module_digest("milcam.predict.analysis:measure")
+        + module_digest("milcam.predict.analysis:traced_lines"),
         code=sources("predict_images"),
     script:
         "../scripts/predict_images.py"
@@ -27,6 +34,7 @@ rule write_image_files:
     """One file an image, of one kind: masks, overlays, or the format of another tool."""
     input:
         records=prediction_shards,
+        results=prediction_archives,
     output:
         folder=directory("results/predict/{kind,masks|overlays|rhizovision|rootpainter|rsml}"),
     log:
@@ -38,22 +46,28 @@ rule write_image_files:
         mem_mb=memory(season_job),
         runtime=minutes(season_job),
     params:
+        store=PREDICT_STORE,
         code=sources("write_image_files"),
     script:
         "../scripts/write_image_files.py"
 
 
 rule write_prediction:
-    """The tables of traits, and the report."""
+    """The tables, the figures and the report."""
     input:
         records=prediction_shards,
+        results=prediction_archives,
     output:
+        summary=report("results/predict/summary.tsv", caption="../report/summary.rst", category="Prediction"),
         traits=report("results/predict/traits.tsv", caption="../report/traits.rst", category="Prediction"),
         by_depth=report("results/predict/by_depth.tsv", caption="../report/by_depth.rst", category="Prediction"),
         failures="results/predict/failures.tsv",
         review="results/predict/review.tsv",
         agreement="results/predict/agreement.tsv",
         compared="results/predict/compared_lengths.tsv",
+        tracers="results/predict/tracers.tsv",
+        warnings=PREDICT_WARNINGS,
+        figures=directory("results/predict/figures"),
         page=report("results/predict/report.html", caption="../report/page.rst", category="Prediction"),
     log:
         "results/logs/write_prediction.log",
@@ -64,8 +78,10 @@ rule write_prediction:
         mem_mb=memory(season_job),
         runtime=minutes(season_job),
     params:
-        review_images=PREDICT.review_images,
-        traced_lengths=traced_lengths_digest,
+        settings=PREDICT.plain(),
+        summary=SETTINGS.summary.plain(),
+        rows=season_digest,
+        store=PREDICT_STORE,
         code=sources("write_prediction"),
     script:
         "../scripts/write_prediction.py"

@@ -331,10 +331,22 @@ $defs:
         default: null
         description: a pixel's height, if that differs
         title: Mm Per Px Y
-      review_images: {default: 30, description: the length of the review list, minimum: 1, title: Review Images, type: integer}
-      surface_window: {default: 1, description: the window that starts at the surface, title: Surface Window, type: integer}
-      tube_angle: {default: 0.0, description: 'degrees from the vertical: 0 is an upright tube', maximum: 90, minimum: 0,
-        title: Tube Angle, type: number}
+      review_images:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: null
+        description: the length of the review list; `null` is a tenth of the images, or 10
+        title: Review Images
+      surface_window:
+        anyOf:
+        - {type: integer}
+        - {type: 'null'}
+        default: null
+        description: the window that starts at the surface; `null` is 0 in an experiment that has a window 0, or else 1
+        title: Surface Window
+      tube_angle: {default: 0.0, description: 'degrees from the vertical, not from the ground: 0 is an upright tube', maximum: 90,
+        minimum: 0, title: Tube Angle, type: number}
       window_pitch_mm:
         anyOf:
         - {exclusiveMinimum: 0, type: number}
@@ -379,6 +391,23 @@ $defs:
       count: {default: 1000, description: superpixels a frame; raise it for a thin or tiny object, minimum: 4, title: Count,
         type: integer}
     title: Slic
+    type: object
+  Summary:
+    additionalProperties: false
+    properties:
+      by:
+        default: []
+        description: 'the columns to group by: any of the sheet''s, and `depth_class`, `campaign` and `season`'
+        items: {type: string}
+        title: By
+        type: array
+      depth_classes_cm:
+        default: []
+        description: the classes' lower limits; with none, up to 8 of equal thickness
+        items: {exclusiveMinimum: 0, type: number}
+        title: Depth Classes Cm
+        type: array
+    title: Summary
     type: object
   Tiling:
     additionalProperties: false
@@ -604,7 +633,7 @@ properties:
     - {format: path, type: string}
     - {type: 'null'}
     default: null
-    description: 'what `predict` measures: a folder, a sheet or one image'
+    description: 'what `predict` measures: a folder, a sheet or one image; `null` is `samples`'
     title: Images
   milcam:
     $ref: '#/$defs/Milcam'
@@ -623,8 +652,8 @@ properties:
       exports: []
       mm_per_px: null
       mm_per_px_y: null
-      review_images: 30
-      surface_window: 1
+      review_images: null
+      surface_window: null
       tube_angle: 0.0
       window_pitch_mm: null
   pseudo_labels:
@@ -646,6 +675,11 @@ properties:
     default: null
     description: the sheet of videos and volumes for `track`
     title: Sequences
+  summary:
+    $ref: '#/$defs/Summary'
+    default:
+      by: []
+      depth_classes_cm: []
   supervision:
     default: labels
     description: '`masks` trains the U-Net on the `train` images'' traced masks'

@@ -1,17 +1,20 @@
+from datetime import datetime
 from pathlib import Path
 
 from wiring import job
 
-from milcam.io.files import write_json
-from milcam.predict.batch import predict_images
+from milcam.io.files import write_json, write_text
+from milcam.predict.batch import Recipe, predict_images
 from milcam.predict.store import Store
 from milcam.settings.predict import Measuring
+from milcam.settings.stages import Crf
 from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    config, store = frozen.SETTINGS.read(), Store(Path("results/stages/predict/store"), params.model + params.analysis)
-    samples = frozen.SEASON.read().shard("all", snakemake.wildcards.shard)
-    records = predict_images(
-        config.model, samples, store, Measuring(**params.settings), config.device, snakemake.threads
-    )
+    model, shard = frozen.SETTINGS.read().model, snakemake.wildcards.shard
+    crf, settings, store = Crf(**params.crf), Measuring(**params.settings), Store(Path(params.store))
+    recipe = Recipe(model, crf, params.device, settings, store, params.model + params.segmenter, params.measurer)
+    records = predict_images(recipe, frozen.SEASON.read().shard("all", shard), snakemake.threads, outputs.results)
     write_json(outputs.records, records)
+    if any("error" in record or "mask_error" in record for record in records):
+        write_text(outputs.records.with_name(f"failed-{shard}.txt"), datetime.now().isoformat())

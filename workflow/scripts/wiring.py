@@ -1,6 +1,5 @@
-"""What every script does around its library call: a log, a plain message for bad input, and Path objects."""
+"""What every script does around its library call: a log, a plain message for bad input or a full disk, and paths."""
 
-import logging
 import os
 import sys
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-from milcam.errors import InputError
+from milcam.errors import plain_message
 from milcam.logs import copy_stderr_to
 
 
@@ -23,11 +22,12 @@ def _paths(files: Any) -> SimpleNamespace:
 @contextmanager
 def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]]:
     """Yield the inputs, the outputs and the params."""
-    copy_stderr_to(Path(snakemake.log[0]))
     snakemake.threads = min(snakemake.threads, os.cpu_count() or 1)
     os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # our own threads take one image each
     try:
+        copy_stderr_to(Path(snakemake.log[0]))
         yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
-    except InputError as error:
-        logging.getLogger("milcam").error("milcam: %s", error)
-        sys.exit(1)
+    except Exception as error:
+        if not (message := plain_message(error)):
+            raise
+        sys.exit(f"milcam: {message}")

@@ -1,84 +1,88 @@
-"""A shard of images, each from file to traits. One that cannot be read is listed, and the rest go on."""
+"""A shard of images. One that cannot be measured is listed, and the rest go on."""
 
 import logging
-import math
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from functools import partial
-from multiprocessing import get_context
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from milcam.errors import InputError
+from milcam.io.archives import write_archive
 from milcam.io.files import Record
 from milcam.nets.gpus import may_use_a_gpu
-from milcam.parallel import progress
-from milcam.predict.model import load_model
-from milcam.predict.store import Store, analyse, load_result, save_result
+from milcam.parallel import progress, threaded
+from milcam.predict.store import Store
+from milcam.predict.workers import in_processes
 from milcam.settings.predict import Measuring
+from milcam.settings.stages import Crf
+from milcam.study.folders import printable
 from milcam.study.manifest import Sample
-from milcam.traits.measure import traits_of
 
 log = logging.getLogger(__name__)
-_WORKER: dict[str, Any] = {}
+Outcome = tuple[Record, dict[str, bytes]]
+GPU_BATCH = 32
+OUT_OF_MEMORY = "ran out of memory, or crashed its process. Give the job more memory, or cut the image into parts."
 
 
-def predict_images(
-    model_folder: Path, samples: Sequence[Sample], store: Store, settings: Measuring, device: str, threads: int
-) -> list[Record]:
-    failures, new = {}, [sample for sample in samples if not store.path(sample).exists()]
-    log.info("%d images are new, and %d were done before.", len(new), len(samples) - len(new))
-    if new:
-        workers = min(threads, len(new))
-        model = load_model(model_folder, device, threads // workers)
-        log.info("Running on %s.", model.device)
-        # The CRF and the tracing hold Python's lock, so processes are faster. A GPU or a threaded model cannot fork.
-        forks = threads == workers > 1 and not may_use_a_gpu(device)
-        pool = partial(ProcessPoolExecutor, mp_context=get_context("fork")) if forks else ThreadPoolExecutor
-        with pool(workers, initializer=_WORKER.update, initargs=({"model": model, "store": store},)) as running:
-            failures = dict(zip(new, progress(running.map(_store_result, new), "Segmenting", len(new)), strict=True))
-    return [
-        {"image": sample.image, "name": sample.name}
-        | ({"error": failures[sample]} if failures.get(sample) else _measured(sample, store.path(sample), settings))
-        for sample in samples
-    ]
+@dataclass(frozen=True)
+class Recipe:
+    """All that a process needs to set to work."""
+
+    model: Path
+    crf: Crf
+    device: str
+    settings: Measuring
+    store: Store
+    segmenter: str
+    measurer: str
 
 
-def _store_result(sample: Sample) -> str | None:
-    """Return why it failed, if it did."""
-    try:
-        save_result(analyse(_WORKER["model"], sample), _WORKER["store"].path(sample))
-    except InputError as error:
-        return str(error)
-    return None
+def predict_images(recipe: Recipe, samples: Sequence[Sample], threads: int, archive: Path) -> list[Record]:
+    """One record an image. What `Results` reads goes into `archive`."""
+    # The CRF and the tracing hold Python's lock, so processes are faster. Many GPUs admit only one.
+    processes, batch = (1, GPU_BATCH) if may_use_a_gpu(recipe.device) else (max(1, min(threads, len(samples))), 1)
+    outcomes = in_processes(partial(_analyse, recipe, threads // processes), samples, processes, batch)
+    records = []
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        for sample, outcome in progress(outcomes, "Segmenting", len(samples)):
+            record, contents = outcome or _failure(f"{sample.path}: {OUT_OF_MEMORY}")
+            records.append({"name": sample.name} | record)
+            yield from ((f"{kind}/{sample.name}", content) for kind, content in contents.items())
+
+    write_archive(archive, files())
+    news = [record.pop("is_new") for record in records if "error" not in record]
+    log.info("%d images are new, and %d were done before.", sum(news), len(news) - sum(news))
+    return records
 
 
-def pixel_size(sample: Sample, settings: Measuring) -> tuple[float, float] | None:
-    """Width and height in millimetres: the sheet's, or else the config's. Never the file's DPI tag."""
-    if width := sample.detail("mm_per_px"):
-        return float(width), float(sample.detail("mm_per_px_y") or width)
-    return (settings.mm_per_px, settings.mm_per_px_y or settings.mm_per_px) if settings.mm_per_px else None
+def _analyse(recipe: Recipe, threads: int, samples: Sequence[Sample]) -> list[Outcome]:
+    analyse = _analyst(recipe, threads)
+
+    def outcome_of(sample: Sample) -> Outcome:
+        try:
+            return analyse(sample)
+        except InputError as error:
+            return _failure(str(error))
+        except MemoryError:
+            return _failure(f"{sample.path}: {OUT_OF_MEMORY}")
+        except OSError:  # the store's disk: no other image would fare better
+            raise
+        except Exception as error:  # OpenCV, ONNX Runtime and PyTorch each have their own for a lack of memory
+            return _failure(f"{sample.path}: could not be measured ({type(error).__name__}: {str(error).strip()}).")
+
+    return list(threaded(outcome_of, samples, threads))
 
 
-def depth_cm(sample: Sample, settings: Measuring) -> float | None:
-    """Of the window's centre."""
-    if sample.detail("depth_cm"):
-        return float(sample.detail("depth_cm"))
-    if not (settings.window_pitch_mm and sample.detail("window").isdecimal()):
-        return None
-    along_tube = (int(sample.detail("window")) - settings.surface_window + 0.5) * settings.window_pitch_mm
-    return round(float(along_tube) * math.cos(math.radians(settings.tube_angle)) / 10, 3)
+@cache
+def _analyst(recipe: Recipe, threads: int) -> Callable[[Sample], Outcome]:
+    # Only the working processes spend the time to import these.
+    from milcam.predict.analysis import Analyst
+    from milcam.predict.model import Model
+
+    model = Model(recipe.model, recipe.device, threads, recipe.crf)
+    return Analyst(model, recipe.store, recipe.settings, recipe.segmenter, recipe.measurer).analyse
 
 
-def _measured(sample: Sample, stored: Path, settings: Measuring) -> Record:
-    result, size = load_result(stored), pixel_size(sample, settings)
-    classes = settings.diameter_classes_px, settings.diameter_classes_mm
-    return {
-        "stored": str(stored),
-        "path": str(sample.path),
-        "details": dict(sample.details) | {"depth_cm": depth_cm(sample, settings)},
-        "pixel_size": size,
-        "traits": traits_of(result.tracing, result.visible_area, size, *classes),
-        "uncertainty": result.uncertainty,
-        "unfamiliarity": result.unfamiliarity,
-    }
+def _failure(message: str) -> Outcome:
+    return {"error": printable(message)}, {}

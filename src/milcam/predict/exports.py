@@ -1,75 +1,62 @@
 """Masks and overlays as files, and the formats of other root tools."""
 
-import re
-from collections.abc import Callable, Sequence
-from datetime import datetime
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from xml.etree import ElementTree
 
 import cv2
 import numpy as np
 
 from milcam.io.files import Record
-from milcam.io.images import decode_png, encode_png
+from milcam.io.images import encode_png, read_image
 from milcam.parallel import progress, threaded
-from milcam.predict.store import Result, load_result
+from milcam.predict.overlays import overlay_jpg
+from milcam.predict.places import pixel_size
+from milcam.predict.results import Results
+from milcam.predict.rsml import rsml
+from milcam.predict.store import Store
+from milcam.settings.predict import Measuring
+from milcam.study.manifest import Sample
 
 ROOTPAINTER_BGRA = np.array([255, 255, 0, 178], np.uint8)
-RSML_SPACING = 5  # keep every fifth point, about 5 px apart
 
 
-def rhizovision(result: Result, record: Record) -> bytes:
-    return encode_png(decode_png(result.mask_png) == 0)
+def write_files(
+    samples: Sequence[Sample],
+    records: Mapping[str, Record],
+    results: Results,
+    store: Store,
+    settings: Measuring,
+    folder: Path,
+    threads: int,
+) -> None:
+    """The folder's name is the kind of file."""
 
+    def overlay(sample: Sample) -> bytes:
+        stored = store.find(records[sample.name]["keys"][-1])
+        return (
+            stored["overlay"].tobytes() if stored else overlay_jpg(read_image(sample.path), results.mask(sample.name))
+        )
 
-def rootpainter(result: Result, record: Record) -> bytes:
-    return cv2.imencode(".png", (decode_png(result.mask_png) > 0)[..., None] * ROOTPAINTER_BGRA)[1].tobytes()
+    def rootpainter(sample: Sample) -> bytes:
+        return cv2.imencode(".png", results.mask(sample.name)[..., None] * ROOTPAINTER_BGRA)[1].tobytes()
 
+    def as_rsml(sample: Sample) -> bytes | None:
+        return rsml(results.tracing(sample.name).lines, sample.name, sample.image, pixel_size(sample, settings))
 
-def rsml(result: Result, record: Record) -> bytes:
-    """Each stretch between tips and junctions is a root of one plant. Coordinates and diameters are in pixels."""
-    document = ElementTree.Element("rsml")
-    size = record["pixel_size"]
-    is_scaled = size and size[0] == size[1]  # RSML has one resolution
-    fields = {
-        "version": "1",
-        "unit": "mm" if is_scaled else "pixel",
-        "resolution": f"{1 / size[0]:.6g}" if is_scaled else "1",
-        "last-modified": datetime.now().isoformat(timespec="seconds"),
-        "software": "milcam",
-        "user": "milcam",
-        "file-key": re.sub(r"[\x00-\x1f]", " ", record["name"]),
+    formats: dict[str, tuple[str, Callable[[Sample], bytes | None]]] = {
+        "masks": (".png", lambda sample: results.mask_png(sample.name)),
+        "overlays": (".jpg", overlay),
+        "rhizovision": (".png", lambda sample: encode_png(~results.mask(sample.name))),
+        "rootpainter": (".png", rootpainter),
+        "rsml": (".rsml", as_rsml),
     }
-    metadata = ElementTree.SubElement(document, "metadata")
-    for tag, text in fields.items():
-        ElementTree.SubElement(metadata, tag).text = text
-    plant = ElementTree.SubElement(ElementTree.SubElement(document, "scene"), "plant", id="1")
-    for number, line in enumerate(result.tracing.lines, start=1):
-        root = ElementTree.SubElement(plant, "root", id=f"1.{number}")
-        polyline = ElementTree.SubElement(ElementTree.SubElement(root, "geometry"), "polyline")
-        functions = ElementTree.SubElement(root, "functions")
-        diameters = ElementTree.SubElement(functions, "function", name="diameter", domain="polyline")
-        for x, y, diameter in [*line[:-1:RSML_SPACING], line[-1]]:
-            ElementTree.SubElement(polyline, "point", x=f"{x:.2f}", y=f"{y:.2f}")
-            ElementTree.SubElement(diameters, "sample").text = f"{diameter:.2f}"
-    return bytes(ElementTree.tostring(document, encoding="utf-8", xml_declaration=True))
-
-
-FORMATS: dict[str, tuple[str, Callable[[Result, Record], bytes]]] = {
-    "masks": (".png", lambda result, _: result.mask_png),
-    "overlays": (".jpg", lambda result, _: result.overlay_jpg),
-    "rhizovision": (".png", rhizovision),
-    "rootpainter": (".png", rootpainter),
-    "rsml": (".rsml", rsml),
-}
-
-
-def write_files(records: Sequence[Record], folder: Path, kind: str, threads: int) -> None:
-    suffix, encode = FORMATS[kind]
+    suffix, encode = formats[folder.name]
     folder.mkdir(parents=True, exist_ok=True)
 
-    def write(record: Record) -> None:
-        (folder / f"{record['name']}{suffix}").write_bytes(encode(load_result(Path(record["stored"])), record))
+    def write(sample: Sample) -> None:
+        if content := encode(sample):
+            (folder / f"{sample.name}{suffix}").write_bytes(content)
 
-    for _ in progress(threaded(write, records, threads), f"Writing {kind}", len(records)):
+    measured = [sample for sample in samples if "error" not in records[sample.name]]
+    for _ in progress(threaded(write, measured, threads), f"Writing {folder.name}", len(measured)):
         pass

@@ -1,6 +1,7 @@
 """How unlike the training tiles an image looks."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from milcam.io.images import Mask, Pixels
 from milcam.io.packs import Tiles
@@ -14,6 +15,12 @@ def training_looks(tiles: Tiles) -> list[list[float]]:
     return [appearance(tiles.pixels.read(tile)).round(1).tolist() for tile in chosen]
 
 
+def familiar_distance(looks: list[list[float]]) -> float:
+    """The most `unfamiliarity` to expect at the training site: twice what nearly all its tiles have among the rest."""
+    distances = _distances(looks, looks) + np.diag(np.full(len(looks), np.inf))
+    return max(1.0, 2 * float(np.quantile(distances.min(axis=1), 0.95, method="lower")))
+
+
 def unfamiliarity(image: Pixels, visible: Mask, looks: list[list[float]]) -> float:
     """The mean distance of its patches to the nearest training tile, in deviations of the training tiles."""
     tops, lefts = (
@@ -21,8 +28,9 @@ def unfamiliarity(image: Pixels, visible: Mask, looks: list[list[float]]) -> flo
         for size in image.shape[:2]
     )
     patches = [np.s_[top : top + PATCH, left : left + PATCH] for top in tops for left in lefts]
-    seen = [appearance(image[patch]) for patch in patches if visible[patch].mean() > 0.9]
-    if not seen:
-        return 0.0
-    differences = (np.array(seen)[:, None] - looks) / (np.std(looks, axis=0) + 1)
-    return float(np.linalg.norm(differences, axis=2).min(axis=1).mean())
+    seen = [appearance(image[patch]).tolist() for patch in patches if visible[patch].mean() > 0.9]
+    return float(_distances(seen, looks).min(axis=1).mean()) if seen else 0.0
+
+
+def _distances(seen: list[list[float]], looks: list[list[float]]) -> NDArray[np.float64]:
+    return np.asarray(np.linalg.norm((np.array(seen)[:, None] - looks) / (np.std(looks, axis=0) + 1), axis=2))

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ def write_page(template: str, path: Path, **content: Any) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {"cell": cell_text, "picture": _picture_address, "plot": _plot_address}
-    environment.filters["animation"] = _animation_address
+    environment.filters |= {"animation": _animation_address, "digits": _digits, "signed": _signed}
     write_text(path, environment.get_template(template).render(version=__version__, **content))
 
 
@@ -33,8 +34,19 @@ def cell_text(value: Any) -> str:
     if value is None:
         return "–"
     if isinstance(value, float):
-        return f"{value:.2g}" if 0 < abs(value) < 0.01 else f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
+        return _digits(value, 2) if 0 < abs(value) < 0.01 else f"{value:.3f}" if abs(value) < 10 else f"{value:,.1f}"
     return str(value)
+
+
+def _digits(value: float | None, count: int = 3) -> str:
+    """So many significant digits, or all before the point."""
+    if not value:
+        return "–" if value is None else "0"
+    return f"{value:,.{max(0, count - 1 - math.floor(math.log10(abs(value))))}f}".replace("-", "−")
+
+
+def _signed(value: float | None) -> str:
+    return "–" if value is None else f"{round(value):+,}".replace("-", "−")
 
 
 def new_figure(columns: int = 1, rows: int = 1, width: float = 4.2) -> tuple[Figure, list[Any]]:

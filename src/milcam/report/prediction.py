@@ -1,128 +1,77 @@
-"""The report of `predict`: depth profiles, time courses, agreement with tracings, and images to check."""
+"""The report of `predict`: what to beware of, length by group, agreement with tracings, and masks to check."""
 
-import io
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from datetime import date
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from matplotlib import colormaps
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
-from matplotlib.figure import Figure
-from PIL import Image
 
+from milcam.errors import InputError
 from milcam.io.files import Record
-from milcam.io.images import Pixels, decode_png, resize
-from milcam.predict.store import load_result
-from milcam.predict.tables import unit_of
-from milcam.report.page import COLOURS, literal, new_figure, write_page
+from milcam.io.images import Pixels, read_image
+from milcam.predict.agreement import Comparison
+from milcam.predict.findings import Warnings
+from milcam.predict.groups import text_of
+from milcam.predict.overlays import tinted
+from milcam.predict.results import Results
+from milcam.predict.summary import TIME_COLUMNS, first_of, summarise
+from milcam.predict.tables import Season
+from milcam.report.agreement import write_agreement_figure
+from milcam.report.page import write_page
 from milcam.report.pictures import Strip, View
+from milcam.report.profiles import Profile
+from milcam.settings.config import Settings
 
-MOST_DEPTH_BANDS, MOST_DATES, SHOWN_IMAGES = 12, 8, 4
+SHOWN_IMAGES = 4
 
 
 def write_prediction(
-    records: Sequence[Record],
-    visits: Sequence[Record],
-    failures: Sequence[Record],
+    season: Season,
+    summary: Sequence[Record],
+    profiles: Mapping[str, Profile],
+    comparison: Comparison,
     review: Sequence[Record],
-    agreement: tuple[Sequence[Record], Record] | None,
+    warnings: Warnings,
+    results: Results,
+    model: Record,
+    config: Settings,
+    figures: Path,
     path: Path,
 ) -> None:
-    unit, by_name = unit_of(records), {record["name"]: record for record in records}
-    by_length = sorted(records, key=lambda record: -record["traits"]["length_px"])
-    spread = [by_length[round(place)] for place in np.linspace(0, len(records) - 1, SHOWN_IMAGES)]
+    unit, by_name = season.unit, {image.sample.name: image for image in season.images}
+
+    def strip(captions: Mapping[str, str]) -> Strip:
+        pictures = {}
+        for name, caption in captions.items():
+            with suppress(InputError):  # it was there when it was measured
+                pictures[f"{caption}\n{name}"] = _thumbnail(by_name[name].sample.path, results, name)
+        return Strip("", pictures)
+
+    lengths = {name: image.record["traits"][f"length_{unit}"] for name, image in by_name.items()}
+    by_length = sorted(lengths, key=lambda name: -lengths[name])
+    spread = [by_length[round(place)] for place in np.linspace(0, len(by_length) - 1, SHOWN_IMAGES)]
+    values = {column: sorted({text_of(row, column) for row in season.rows} - {""}) for column in season.columns}
     write_page(
         "prediction.html",
         path,
-        images=len(records),
+        season=season,
         unit=unit,
-        length=sum(record["traits"][f"length_{unit}"] for record in records),
-        tubes=len({(visit["experiment"], visit["tube"]) for visit in visits}),
-        visits=visits,
-        failures=failures,
-        plots=[plot for plot in (_depth_profile(visits, unit), _time_course(visits, unit)) if plot],
-        fit=agreement[1] if agreement else None,
-        agreement_plot=_agreement_plot(*agreement) if agreement else None,
-        spread=Strip("", {f"{r['name']}: {r['traits'][f'length_{unit}']:,.0f} {unit}": _thumbnail(r) for r in spread}),
-        review=Strip(
-            "", {f"{r['name']}: {r['reason']}": _thumbnail(by_name[r["name"]]) for r in review[: 2 * SHOWN_IMAGES]}
-        ),
+        overall=summarise(season.rows, [])[0],
+        values=values,
+        empty=sum(not length for length in lengths.values()),
+        summary=summary,
+        is_dated=bool(first_of(TIME_COLUMNS, config.summary.by)),
+        profiles=profiles,
+        comparison=comparison,
+        agreement_plot=write_agreement_figure(comparison, figures / "agreement"),
+        warnings=warnings,
+        spread=strip({name: f"{lengths[name]:,.0f} {unit}" for name in spread}),
+        review=strip({row["name"]: row["reason"].capitalize() for row in review[: 2 * SHOWN_IMAGES]}),
+        model=model,
+        config=config,
     )
 
 
-def _thumbnail(record: Record) -> Pixels:
-    result = load_result(Path(record["stored"]))
-    overlay = np.asarray(Image.open(io.BytesIO(result.overlay_jpg)))
-    return View(resize(decode_png(result.mask_png), overlay.shape) > 0).photo(overlay)
-
-
-def _density(visits: Sequence[Record], unit: str, key: Callable[[Record], Any]) -> dict[Any, float]:
-    """Length per area seen, so that more images do not look like more roots."""
-    sums: dict[Any, np.ndarray] = defaultdict(lambda: np.zeros(2))
-    for visit in visits:
-        sums[key(visit)] += visit[f"length_{unit}"], visit[f"visible_area_{unit}2"]
-    return {group: length / area for group, (length, area) in sorted(sums.items()) if area}
-
-
-def _depth_profile(visits: Sequence[Record], unit: str) -> Figure | None:
-    has_depth = any(visit["depth_cm"] is not None for visit in visits)
-    column = "depth_cm" if has_depth else "window"
-    placed = [visit for visit in visits if (visit[column] is not None if has_depth else visit[column].isdecimal())]
-    if not placed:
-        return None
-    depths = np.unique([float(visit[column]) for visit in placed])
-    bands = np.array_split(depths, min(len(depths), MOST_DEPTH_BANDS))
-    band_of = {depth: band.mean() for band in bands for depth in band}
-    dates = np.unique([visit["date"] for visit in placed])
-    periods = np.array_split(dates, min(len(dates), MOST_DATES))
-    figure, (panel,) = new_figure(width=5.8)
-    for period, colour in zip(periods, colormaps["viridis"](np.linspace(0, 0.9, len(periods))), strict=True):
-        own = [visit for visit in placed if visit["date"] in period]
-        profile = _density(own, unit, lambda visit: band_of[float(visit[column])])
-        title = " to ".join(dict.fromkeys([period[0], period[-1]])) or "no date"
-        panel.plot(list(profile.values()), list(profile), marker="o", color=colour, label=title)
-    panel.set(
-        title="Depth profile", xlabel=f"length per area, {unit}/{unit}²", ylabel="depth, cm" if has_depth else "window"
-    )
-    panel.set_xlim(left=0)
-    panel.locator_params(axis="x", nbins=4)
-    panel.invert_yaxis()
-    figure.legend(loc="outside right center", frameon=False, fontsize="small")
-    return figure
-
-
-def _time_course(visits: Sequence[Record], unit: str) -> Figure | None:
-    dated, by_tube = [visit for visit in visits if visit["date"]], defaultdict(list)
-    for visit in dated:
-        by_tube[visit["experiment"], visit["tube"]].append(visit)
-    if not dated:
-        return None
-    figure, (panel,) = new_figure(width=5.8)
-    is_few, is_mixed = len(by_tube) <= len(COLOURS), len({experiment for experiment, _ in by_tube}) > 1
-    for (experiment, tube), own in by_tube.items():
-        course = _density(own, unit, lambda visit: date.fromisoformat(visit["date"]))
-        style = {"label": literal(f"{experiment * is_mixed} tube {tube}".strip())} if is_few else {"color": "silver"}
-        panel.plot(list(course), list(course.values()), marker=".", linewidth=1, **style)
-    overall = _density(dated, unit, lambda visit: date.fromisoformat(visit["date"]))
-    panel.plot(list(overall), list(overall.values()), marker="o", color="black", label="all tubes")
-    panel.xaxis.set_major_locator(locator := AutoDateLocator(maxticks=7))
-    panel.xaxis.set_major_formatter(ConciseDateFormatter(locator))
-    panel.set(title="Time course", ylabel=f"length per area, {unit}/{unit}²", ylim=(0, None))
-    figure.legend(loc="outside right center", frameon=False, fontsize="small")
-    return figure
-
-
-def _agreement_plot(pairs: Sequence[Record], fit: Record) -> Figure:
-    figure, (panel,) = new_figure()
-    unit = fit["unit"]
-    theirs, ours = ([pair[f"{who}length_{unit}"] for pair in pairs] for who in ("traced_", ""))
-    panel.scatter(theirs, ours, s=16)
-    panel.axline((0, 0), slope=1, color="grey", linestyle=":", label="equal")
-    if fit["slope"] is not None:
-        panel.axline((0, fit["intercept"]), slope=fit["slope"], color=COLOURS[1], label="fitted")
-    panel.set(xlabel=f"traced length, {unit}", ylabel=f"milcam's length, {unit}")
-    panel.legend(frameon=False)
-    return figure
+def _thumbnail(path: Path, results: Results, name: str) -> Pixels:
+    mask = results.mask(name)
+    return View(mask).photo(tinted(read_image(path), mask))

@@ -7,16 +7,20 @@ from pathlib import Path
 import yaml
 from matplotlib.figure import Figure
 
+from milcam.io.boxes import Box
 from milcam.io.files import Record
 from milcam.io.images import read_image, read_mask
 from milcam.io.packs import Site
 from milcam.masks.cuts import cut_attention
+from milcam.predict.overlays import tinted
 from milcam.report.page import new_figure, write_page
 from milcam.report.pictures import Strip, View
-from milcam.scoring.evaluation import Results
+from milcam.report.verdict import judge
+from milcam.scoring.evaluation import Results, pooled, traced
 from milcam.settings.config import Settings
 from milcam.study.manifest import PREVIEW_IMAGES, Sample, Study
 
+WORST_SHOWN = 4
 CURVE_TITLES = {"classifier": "Classifier", "milcam": "MIL-CAM", "unet": "U-Net"}
 
 
@@ -39,8 +43,10 @@ def write_report(
         "training.html",
         path,
         evaluation=evaluation,
-        headline=next((row for row in evaluation["scores"] if row["stage"].startswith("crf")), None),
-        check=next((row for row in evaluation["bags"] if (row["stage"], row["split"]) == ("crf", "check")), None),
+        verdict=(verdict := judge(study, results, evaluation)),
+        delivered=next((row["stage"] for row in evaluation["scores"] if row["stage"].startswith("crf")), None),
+        worst_masks=_worst_masks(study, results, verdict.masks),
+        worst_labels={label: _worst_labels(study, results, evaluation, label) for label in ("root", "soil")},
         splits=Counter(sample.split for sample in study.samples),
         site=site,
         strips=[_strip(sample, results, site, config) for sample in _shown(study, evaluation)],
@@ -50,6 +56,35 @@ def write_report(
         trained=trainings["unet"],
         config_text=yaml.safe_dump(config.plain(), allow_unicode=True, default_flow_style=None),
     )
+
+
+def _worst_masks(study: Study, results: Results, counts: Sequence[Record]) -> list[Strip]:
+    samples, strips = {sample.image: sample for sample in study.samples}, []
+    for record in sorted(counts, key=lambda record: -record["misses"] - record["false_alarms"])[:WORST_SHOWN]:
+        sample = samples[record["image"]]
+        mask, truth = results.mask(sample), traced(sample)[0]
+        view = View(mask ^ truth)
+        pictures = {f"{sample.name} ({sample.split})": view.photo(read_image(sample.path))}
+        strips.append(Strip("", pictures | {f"F1 {pooled([record])['f1']:.2f}": view.errors(mask, truth)}))
+    return strips
+
+
+def _worst_labels(study: Study, results: Results, evaluation: Record, label: str) -> Strip:
+    """Unseen bags that the mask contradicts: soil with the most root found, or root with the most root traced."""
+    samples = {sample.image: sample for sample in study.samples}
+    misses = {
+        record["image"]: record["misses"] for record in evaluation["images"] if record["method"].startswith("crf")
+    }
+    bags = [bag for bag in evaluation["doubtful"] if bag["label"] == label and bag["split"] != "train"]
+    pictures = {}
+    for bag in sorted(bags, key=lambda bag: (-bag["root_share"], -misses.get(bag["image"], 0)))[: 2 * WORST_SHOWN]:
+        sample, box = samples[bag["image"]], Box(*(bag[field] for field in Box._fields)) if "x" in bag else None
+        part = box.slices if box else (slice(None), slice(None))
+        mask, place = results.mask(sample)[part], f", tile at {box.x}, {box.y}" if box else ""
+        pictures[f"{sample.name} ({sample.split}{place})"] = View(mask).photo(
+            tinted(read_image(sample.path)[part], mask)
+        )
+    return Strip("", pictures)
 
 
 def _shown(study: Study, evaluation: Record) -> list[Sample]:

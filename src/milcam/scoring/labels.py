@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,11 @@ from milcam.scoring.evaluation import SPLIT_ORDER
 from milcam.study.manifest import Sample, Study
 
 LABEL_NAMES = {True: "root", False: "soil"}
+
+
+class LabelScore(NamedTuple):
+    right: int
+    bags: int
 
 
 def judge_bags(
@@ -53,6 +58,19 @@ def bag_accuracy(stage: str, bags: Iterable[Record]) -> list[Record]:
             row |= {f"{label}_bags": len(own), f"{label}_right": _share_right(own)}
         rows.append(row)
     return rows
+
+
+def unseen_labels(accuracy: Iterable[Record]) -> dict[str, LabelScore]:
+    """`bag_accuracy`'s rows for all splits but train, added up by label, and for both labels under no name."""
+    unseen = [row for row in accuracy if row["split"] != "train"]
+    scores = {
+        label: LabelScore(
+            round(sum(row[f"{label}_bags"] * (row[f"{label}_right"] or 0) for row in unseen)),
+            sum(row[f"{label}_bags"] for row in unseen),
+        )
+        for label in LABEL_NAMES.values()
+    }
+    return scores | {"": LabelScore(*map(sum, zip(*scores.values(), strict=True)))}
 
 
 def doubtful_labels(bags: Iterable[Record]) -> list[Record]:

@@ -9,7 +9,7 @@ from milcam.errors import InputError
 from milcam.settings import stages
 from milcam.settings.audit import Audit
 from milcam.settings.compare import Compare
-from milcam.settings.predict import Predict
+from milcam.settings.predict import Predict, Summary
 from milcam.settings.section import CountOrZero, Plain, Section, Weight, key
 from milcam.settings.tracking import Tracking
 
@@ -22,7 +22,7 @@ class Settings(Section):
     exclusions: Path | None = key(None, "a sheet of masks for tape and margins, by tube")
     corrections: Path = key(Path("corrections"), "the folder of your corrections, in RootPainter's format")
     model: Path = key(Path("results/model"), "the model folder that `predict` applies")
-    images: Path | None = key(None, "what `predict` measures: a folder, a sheet or one image")
+    images: Path | None = key(None, "what `predict` measures: a folder, a sheet or one image; `null` is `samples`")
     traced_lengths: Path | None = key(None, "a sheet of hand-traced lengths to compare with")
     sequences: Path | None = key(None, "the sheet of videos and volumes for `track`")
 
@@ -48,6 +48,7 @@ class Settings(Section):
     compare: Compare = Compare()
     predict: Predict = Predict()
     audit: Audit = Audit()
+    summary: Summary = Summary()
     tracking: Tracking = Tracking()
 
     @model_validator(mode="after")

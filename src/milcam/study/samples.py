@@ -1,7 +1,7 @@
 """The samples sheet: one row an image."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
@@ -32,11 +32,13 @@ def why_unusable(row: Row) -> str:
     return row.text("unusable") if YES_OR_NO.get(row.text("unusable").lower(), True) else ""
 
 
-def read_samples(sheet: Path, required: Sequence[str] = ("image", "label")) -> list[Sample]:
+def read_samples(
+    sheet: Path, required: Sequence[str] = ("image", "label"), is_wanted: Callable[[Row], bool] = lambda row: True
+) -> list[Sample]:
     rows = read_sheet(sheet, required)
     if "date" in rows[0].cells:
         rows = [replace(row, cells=row.cells | {"date": day}) for row, day in zip(rows, read_dates(rows), strict=True)]
-    samples = parse_rows(rows, _parse_sample)
+    samples = parse_rows(list(filter(is_wanted, rows)), _parse_sample)
     _refuse_repeats(samples)
     return with_unique_names(with_name_dates(samples))
 

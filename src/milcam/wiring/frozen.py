@@ -9,7 +9,7 @@ import os
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import Generic, NamedTuple, TypeVar, cast
 
 from pydantic import TypeAdapter
 
@@ -17,6 +17,7 @@ from milcam.io.files import read_json
 from milcam.settings.config import Settings
 from milcam.study.manifest import Sample, Study
 from milcam.study.sequences import Sequence
+from milcam.study.tracings import Tracings
 
 T = TypeVar("T")
 FOLDER_VARIABLE = "MILCAM_MANIFEST"
@@ -48,5 +49,5 @@ SETTINGS = Part("settings", Settings)
 STUDY = Part("study", Study)
 TEACHING = Part("teaching", list[Sample])
 SEASON = Part("season", Study)
-TRACED_LENGTHS = Part("traced_lengths", tuple[str, dict[str, float]])
+TRACED_LENGTHS = Part("traced_lengths", cast(type[Tracings | None], Tracings | None))
 SEQUENCES = Part("sequences", dict[str, Sequence])

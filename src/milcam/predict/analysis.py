@@ -1,0 +1,102 @@
+"""One image, from file to traits. The model's own mask is stored apart, so only a new model segments it again."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+
+from milcam.errors import InputError
+from milcam.io.files import Record
+from milcam.io.images import Pixels, decode_png, encode_png, page_count, read_image, read_visible
+from milcam.masks.corrections import corrected
+from milcam.predict.doubts import doubts
+from milcam.predict.model import Model
+from milcam.predict.overlays import overlay_jpg
+from milcam.predict.places import pixel_size
+from milcam.predict.results import decode_odds, encode_odds, tracing_arrays, tracing_from
+from milcam.predict.store import Arrays, Store, as_array, content_key, key_of, packed
+from milcam.scoring.evaluation import traced
+from milcam.settings.predict import Measuring
+from milcam.study.manifest import Sample
+from milcam.traits.measure import traits_of
+from milcam.traits.tracing import trace
+
+
+@dataclass(frozen=True)
+class Analyst:
+    model: Model
+    store: Store
+    settings: Measuring
+    segmenter: str  # a digest of the model, and of the code that applies it
+    measurer: str  # of the code that measures a mask
+
+    def analyse(self, sample: Sample) -> tuple[Record, dict[str, bytes]]:
+        """Its record, and what `Results` reads, by kind. The record's last key is that of the delivered mask."""
+        image = cache(partial(only_page, sample))
+        keys = [key_of(self.segmenter, self.model.is_on_cpu, content_key(sample.path))]
+        segmented = self.store.fetch(keys[-1], lambda: segment(self.model, image()))
+        is_new = bool(image.cache_info().currsize)
+        keys.append(key_of(keys[-1], self.measurer, content_key(sample.exclude)))
+        own = result = self.store.fetch(keys[-1], lambda: measure(self.model, sample, image(), segmented, None))
+        files = {"odds": segmented["odds"].tobytes()}
+        if sample.correction:
+            keys.append(key_of(keys[-1], content_key(sample.correction)))
+            result = self.store.fetch(keys[-1], lambda: measure(self.model, sample, image(), own, sample.correction))
+            files["own"] = own["mask"].tobytes()
+        traits = self._traits(sample, result)
+        record = {"keys": keys, "is_new": is_new, "shape": own["shape"].tolist(), "traits": traits} | _doubts(own)
+        record["own"] = _lengths(self._traits(sample, own) if sample.correction else traits)
+        if sample.mask:
+            record |= self._against_its_mask(sample, record)
+        return record, files | {
+            "mask": result["mask"].tobytes(),
+            "tracing": packed(tracing_arrays(tracing_from(result))),
+        }
+
+    def _traits(self, sample: Sample, result: Arrays) -> Record:
+        classes = self.settings.diameter_classes_px, self.settings.diameter_classes_mm
+        size = pixel_size(sample, self.settings)
+        return traits_of(tracing_from(result), int(result.get("visible_area", 0)), size, *classes)
+
+    def _against_its_mask(self, sample: Sample, record: Record) -> Record:
+        """A bad traced mask costs the comparison, not the image."""
+        try:
+            key = key_of(self.measurer, record["shape"], *map(content_key, (sample.mask, sample.exclude)))
+            tracing = self.store.fetch(key, lambda: traced_lines(sample))
+        except InputError as error:
+            return {"mask_error": str(error)}
+        return {"traced": _lengths(self._traits(sample, tracing)), "keys": [key, *record["keys"]]}
+
+
+def only_page(sample: Sample) -> Pixels:
+    if (pages := page_count(sample.path)) > 1:
+        raise InputError(f"{sample.path}: holds {pages} pages, and a row is one image. Save each page as a file.")
+    return read_image(sample.path)
+
+
+def segment(model: Model, image: Pixels) -> Arrays:
+    logits = model.log_odds(image)
+    return {"mask": as_array(encode_png(model.refine(image, logits))), "odds": as_array(encode_odds(logits))}
+
+
+def measure(model: Model, sample: Sample, image: Pixels, earlier: Arrays, correction: Path | None) -> Arrays:
+    visible = read_visible(sample.exclude, image.shape)
+    mask = corrected(decode_png(earlier["mask"].tobytes()) > 0, correction) & visible
+    numbers: Record = {"visible_area": np.count_nonzero(visible), "shape": mask.shape}
+    if not correction:
+        numbers |= doubts(model, image, visible, decode_odds(earlier["odds"].tobytes()), mask)
+    pictures = {"mask": as_array(encode_png(mask)), "overlay": as_array(overlay_jpg(image, mask))}
+    return tracing_arrays(trace(mask)) | pictures | {name: np.array(value) for name, value in numbers.items()}
+
+
+def traced_lines(sample: Sample) -> Arrays:
+    return tracing_arrays(trace(traced(sample)[0]))
+
+
+def _doubts(result: Arrays) -> Record:
+    return {name: float(result[name]) for name in ("faint_px", "unfamiliarity")}
+
+
+def _lengths(traits: Record) -> Record:
+    return {column: traits[column] for column in ("length_px", "length_mm")}

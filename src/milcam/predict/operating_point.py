@@ -1,0 +1,20 @@
+"""The CRF that `predict` applies: the model's own, but for what the user has set."""
+
+from collections.abc import Collection
+
+from milcam.errors import InputError
+from milcam.io.files import Record
+from milcam.settings.stages import Crf
+
+
+def applied_crf(description: Record, given: Crf, named: Collection[str]) -> Crf:
+    """A key is set if this run has `named` it, or if it differs from its default."""
+    trained, defaults = Crf(**description["settings"]["crf"]), Crf().plain()
+    changes = {key: value for key, value in given.plain().items() if key in named or value != defaults[key]}
+    if given.calibrate and not trained.calibrate:
+        raise InputError("crf.calibrate is set, but this model was trained without. Train again, or set crf.threshold.")
+    if given.calibrate:
+        changes.pop("threshold", None)
+    if description["settings"].get("supervision") == "masks":
+        changes.pop("least_evidence", None)
+    return trained.but(**changes)

@@ -1,0 +1,60 @@
+"""Each image's mask, tracing and log-odds, as the shards of `predict` hand them on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from milcam.io.archives import Archives
+from milcam.io.images import Mask, Scores, decode_png, encode_png
+from milcam.predict.store import Arrays, unpacked
+from milcam.study.manifest import Sample
+from milcam.traits.tracing import Tracing
+
+LOWEST_ODDS, ODDS_STEPS = -8, 4  # coarse steps keep a season's maps small
+
+
+@dataclass(frozen=True)
+class Results:
+    """By the image's name."""
+
+    archives: Archives
+
+    def mask_png(self, name: str) -> bytes:
+        return self.archives[f"mask/{name}"]
+
+    def mask(self, name: str) -> Mask:
+        return decode_png(self.mask_png(name)) > 0
+
+    def own_mask(self, sample: Sample) -> Mask:
+        """Before the user's corrections."""
+        return decode_png(self.archives[f"{'own' if sample.correction else 'mask'}/{sample.name}"]) > 0
+
+    def tracing(self, name: str) -> Tracing:
+        return tracing_from(unpacked(self.archives[f"tracing/{name}"]))
+
+    def log_odds(self, name: str) -> Scores:
+        """The model's own, at its working scale."""
+        return decode_odds(self.archives[f"odds/{name}"])
+
+
+def encode_odds(logits: Scores) -> bytes:
+    return encode_png(np.rint((logits - LOWEST_ODDS) * ODDS_STEPS).clip(0, 255).astype(np.uint8))
+
+
+def decode_odds(content: bytes) -> Scores:
+    return np.asarray(decode_png(content) / np.float32(ODDS_STEPS) + np.float32(LOWEST_ODDS), np.float32)
+
+
+def tracing_arrays(tracing: Tracing) -> Arrays:
+    return {
+        "points": np.vstack([np.empty((0, 3)), *tracing.lines]).astype(np.float32),
+        "line_ends": np.cumsum([len(line) for line in tracing.lines], dtype=np.int64),
+        "counts": np.array([tracing.tips, tracing.branch_points, tracing.area]),
+        "edge_steps": tracing.edge_steps,
+    }
+
+
+def tracing_from(arrays: Arrays) -> Tracing:
+    tips, branch_points, area = arrays["counts"].tolist()
+    lines = np.split(arrays["points"].astype(np.float64), arrays["line_ends"])[:-1]
+    return Tracing(lines, tips, branch_points, area, arrays["edge_steps"])

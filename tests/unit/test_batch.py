@@ -1,0 +1,114 @@
+"""A shard of `predict`: its store, its processes and its failures."""
+
+import errno
+import os
+import shutil
+import signal
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from support import ROOT
+
+from milcam.errors import InputError, plain_message
+from milcam.io.images import decode_png
+from milcam.io.model import read_description
+from milcam.masks.corrections import Correction, write_correction
+from milcam.predict.analysis import Analyst
+from milcam.predict.model import Model
+from milcam.predict.operating_point import applied_crf
+from milcam.predict.store import Store
+from milcam.predict.workers import in_processes
+from milcam.settings.predict import Measuring
+from milcam.settings.stages import Crf
+from milcam.study.season import find_images
+
+MODEL = ROOT / "tests/released/model"
+
+
+@pytest.fixture
+def analyst(tmp_path):
+    return Analyst(Model(MODEL, "cpu", 1), Store(tmp_path / "store"), Measuring(), "segmenter", "measurer")
+
+
+@pytest.fixture
+def samples(tmp_path):
+    return find_images(shutil.copytree(ROOT / "tests/released/images", tmp_path / "images"))
+
+
+def test_a_process_that_is_killed_costs_only_its_own_item():
+    def work(batch):
+        if 3 in batch:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return [10 * item for item in batch]
+
+    expected = {item: None if item == 3 else 10 * item for item in range(6)}
+    assert dict(in_processes(work, range(6), 2)) == dict(in_processes(work, range(6), 1, batch=3)) == expected
+
+
+def test_only_new_content_another_model_or_another_engine_is_segmented_again(analyst, samples, tmp_path):
+    def is_new(analyst, sample):
+        return analyst.analyse(sample)[0]["is_new"]
+
+    moved = replace(samples[1], path=shutil.copy(samples[1].path, tmp_path / "moved.jpg"))
+    assert is_new(analyst, samples[1])
+    assert not is_new(analyst, moved)
+    assert not is_new(replace(analyst, measurer="other"), moved)
+    assert is_new(replace(analyst, segmenter="other"), moved)
+    shutil.copy(samples[3].path, moved.path)
+    assert is_new(analyst, moved)
+    analyst.model.is_on_cpu = False
+    assert is_new(analyst, moved)
+
+
+def test_the_store_keeps_the_last_result_of_each_image_that_exists(analyst, samples):
+    def run(analyst, samples):
+        analyst.store.prune({str(sample.path): analyst.analyse(sample)[0]["keys"] for sample in samples})
+        return len(list(analyst.store.folder.glob("*/*")))
+
+    assert run(analyst, samples) == run(replace(analyst, segmenter="other"), samples) == 8
+    samples[0].path.unlink()
+    assert run(analyst, samples[1:2]) == 6
+
+
+def test_a_correction_is_obeyed_without_segmenting_and_is_not_the_models_work(analyst, samples, tmp_path):
+    before, files = analyst.analyse(samples[1])
+    root = np.zeros(before["shape"], bool)
+    root[10:14, 20:120] = True
+    write_correction(tmp_path / "correction.png", Correction(root, ~root))
+    after, changed = analyst.analyse(replace(samples[1], correction=tmp_path / "correction.png"))
+    assert np.array_equal(decode_png(changed["mask"]) > 0, root)
+    assert after["traits"]["length_px"] == pytest.approx(100, rel=0.03)
+    assert (after["is_new"], after["own"], changed["own"]) == (False, before["own"], files["mask"])
+
+
+def test_further_pages_are_not_dropped_and_a_bad_tracing_costs_no_image(analyst, samples, tmp_path):
+    photo = Image.open(samples[1].path)
+    photo.save(tmp_path / "two.tif", save_all=True, append_images=[photo])
+    with pytest.raises(InputError, match="holds 2 pages"):
+        analyst.analyse(replace(samples[1], path=tmp_path / "two.tif"))
+    Image.new("L", (3, 3)).save(tmp_path / "small.png")
+    record, _ = analyst.analyse(replace(samples[1], mask=tmp_path / "small.png"))
+    assert "the mask is 3x3" in record["mask_error"]
+    assert record["traits"]["length_px"] > 0
+
+
+def test_the_models_crf_stands_but_for_what_the_user_sets():
+    description = read_description(MODEL)
+    description["settings"]["crf"] |= {"threshold": 0.8, "iterations": 7}
+    assert applied_crf(description, Crf(), ()) == Crf(**description["settings"]["crf"])
+    changed = applied_crf(description, Crf(threshold=0.11), ())
+    assert (changed.threshold, changed.iterations) == (0.11, 7)
+    assert applied_crf(description, Crf(), ["iterations"]).iterations == Crf().iterations
+    with pytest.raises(InputError, match="calibrate"):
+        applied_crf(description, Crf(calibrate=True), ())
+
+
+def test_a_full_or_read_only_disk_has_a_plain_message_however_it_is_wrapped():
+    full, wrapped = OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), "a.png"), RuntimeError("unexpected pos")
+    wrapped.__context__ = full
+    assert plain_message(wrapped) == plain_message(full)
+    assert plain_message(full).startswith("a.png: no space left on device. Free")
+    assert "Copy the study" in plain_message(ValueError(f"I/O error: {os.strerror(errno.EROFS)} (os error 30)"))
+    assert plain_message(KeyError("a fault of ours")) is None
