@@ -7,6 +7,8 @@ from contextlib import chdir, contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from milcam.cli.run import snakemake_command
+from milcam.page.running import Runner
 from milcam.page.server import make_server
 from milcam.page.tabs import Tabs
 from milcam.settings.loading import load_settings
@@ -43,11 +45,15 @@ def tabs_of(browser):
     assert not problems
 
 
+def runner():
+    return Runner(snakemake_command, {})
+
+
 @contextmanager
 def serving(study, first="images", tile_side=80, **changes):
     """Yield the address."""
     with chdir(study):
-        server, address = make_server(Tabs(load_settings(changes), first, tile_side), 0)
+        server, address = make_server(Tabs(load_settings(changes), first, tile_side, runner()), 0)
         threading.Thread(target=server.run, daemon=True).start()
         try:
             yield address
@@ -59,6 +65,12 @@ def serving(study, first="images", tile_side=80, **changes):
 def ready(page):
     """Once all that is on the screen has its picture."""
     page.wait_for_selector("#single:visible #stage img, #grid:visible:not(:has(.layers:empty)) img")
+    return page
+
+
+def with_mask(page):
+    """Once the mask is on the screen."""
+    page.wait_for_selector("#overlay.painted")
     return page
 
 

@@ -47,3 +47,20 @@ def tiles(example, tmp_path_factory):
     config, folder = config_with(TINY, samples=str(example / "samples.tsv")), tmp_path_factory.mktemp("tiles")
     make_tiles(load_study(config), config.tiling, "labels", 0, 2, folder / "tiles.json", folder / "tiles.bin")
     return Tiles(folder / "tiles.json", folder / "tiles.bin")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browser import chromium
+
+    with chromium() as started:
+        yield started
+
+
+@pytest.fixture
+def opened(browser):
+    """Opens an address in a further tab."""
+    from browser import tabs_of
+
+    with tabs_of(browser) as opener:
+        yield opener

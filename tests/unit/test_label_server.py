@@ -8,7 +8,7 @@ from contextlib import chdir
 from urllib.parse import urlsplit
 
 import pytest
-from browser import serving
+from browser import runner, serving
 
 from milcam.cli.init import start_study
 from milcam.errors import InputError
@@ -30,6 +30,10 @@ def new_study(example, tmp_path):
     start_study(example / "images", tmp_path / "study")
     with chdir(tmp_path / "study"):
         yield tmp_path / "study"
+
+
+def study_with(*layers):
+    return OpenStudy(load_settings(*layers), runner())
 
 
 def answer(task, position, given):
@@ -62,7 +66,7 @@ def test_only_its_own_page_can_read_or_write(new_study):
 
 
 def test_the_page_starts_without_heavy_libraries():
-    code = "import sys, milcam.page.server; print(*sys.modules)"
+    code = "import sys, milcam.cli.opening; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert not {"torch", "onnxruntime", "scipy", "skimage", "sklearn", "matplotlib", "av", "snakemake"} & set(loaded)
 
@@ -71,7 +75,7 @@ def test_a_users_own_sheet_keeps_all_but_the_changed_cell(new_study, example):
     first, second = sorted((example / "images").iterdir())[:2]
     text = f'Größe 2026\r\n\r\nNote;Image;Label;\r\n  à voir;"{first}";;x\r\n\r\n"1;\n5";{second};YES;'
     (sheet := new_study / "mine.csv").write_bytes(text.encode("cp1252"))
-    task = ImageTask(OpenStudy(load_settings({"samples": "mine.csv"})))
+    task = ImageTask(study_with({"samples": "mine.csv"}))
     assert task.summary()["counts"] == {"root": 1, "soil": 0, "skip": 0}
     sheet.write_bytes((text := text.replace("voir", "revoir")).encode("cp1252"))
     undoings = [answer(task, 0, "soil").undo, task.save(task.item("1"), "root", "skip").undo]
@@ -89,17 +93,17 @@ def test_a_workbook_is_not_written_to(new_study):
         book.active.append(row)
     book.save(new_study / "mine.xlsx")
     with pytest.raises(InputError, match="Save it as CSV"):
-        ImageTask(OpenStudy(load_settings({"samples": "mine.xlsx"}))).listing({})
+        ImageTask(study_with({"samples": "mine.xlsx"})).listing({})
 
 
 def test_tile_answers_are_what_training_reads_and_are_not_asked_again(new_study):
-    task = TileTask(OpenStudy(load_settings()), 80)
+    task = TileTask(study_with(), 80)
     for given in ("root", "soil", "skip", "soil"):
         answer(task, 0, given)
     answer(task, 0, "root").undo()
     regions = [region for own in load_study(load_settings()).regions.values() for region in own]
     assert sorted((each.is_root, *each.box[2:]) for each in regions) == [(False, 80, 64)] * 2 + [(True, 80, 64)]
-    listing = TileTask(OpenStudy(load_settings()), 80).listing({})
+    listing = TileTask(study_with(), 80).listing({})
     assert (listing["start"], len(listing["names"])) == (4, 32 * 4)
     assert len(read_table(new_study / "tile_labels.tsv")) == 4
 
@@ -131,7 +135,7 @@ def test_init_reads_camera_names_and_never_overwrites(new_study, example, tmp_pa
         "1",
         "2026-06-15",
     ]
-    answer(ImageTask(OpenStudy(load_settings())), 0, "root")
+    answer(ImageTask(study_with()), 0, "root")
     for name in ("config/config.yaml", "slurm/config.yaml"):
         (new_study / name).write_text((new_study / name).read_text() + "# mine\n")
     before = {path: path.read_text() for path in new_study.rglob("*") if path.is_file()}

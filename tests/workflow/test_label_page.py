@@ -10,24 +10,12 @@ from contextlib import suppress
 from urllib.parse import urlsplit
 
 import pytest
-from browser import chromium, on_screen, press, ready, selected, serving, tabs_of
+from browser import on_screen, press, ready, selected, serving
 from playwright.sync_api import expect
 
 from milcam.cli.init import start_study
 from milcam.io.files import read_table
 from milcam.page import images
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def opened(browser):
-    with tabs_of(browser) as opener:
-        yield opener
 
 
 @pytest.fixture

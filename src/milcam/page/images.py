@@ -49,9 +49,6 @@ class ImageTask(PhotoTask, SheetTask[Part]):
             "filters": filters(self.study.varied, shows),
         }
 
-    def card(self, item: Part) -> Record:
-        return super().card(item) | ({"note": "unusable"} if self.answer(item) == "unusable" else {})
-
     def answer(self, item: Part) -> str:
         return self._labels.of(item)
 

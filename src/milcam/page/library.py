@@ -1,17 +1,20 @@
 """The images that the page may show, each under a number that it keeps, and where their masks are."""
 
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
 
+from milcam.errors import InputError
 from milcam.io.boxes import Box
 from milcam.io.files import Record, read_table
 from milcam.page.pictures import Stamp, shape_of, stamp_of
 from milcam.settings.config import Settings
 from milcam.sheets.reading import file_key
+from milcam.study.corrections import with_corrections
 from milcam.study.manifest import Sample
 from milcam.study.samples import read_samples
 from milcam.study.season import load_season
@@ -27,6 +30,7 @@ class Photo:
     key: str
     sample: Sample  # as the season has it, or else the samples sheet
     details: dict[str, str] = field(default_factory=dict)
+    row: str = ""  # its cell in the samples sheet
     masks: dict[Path, str] = field(default_factory=dict)  # its name in each folder of masks
 
     @property
@@ -36,11 +40,6 @@ class Photo:
     @cached_property
     def searched(self) -> str:
         return normalize("NFC", self.sample.image.lstrip("./")).casefold()
-
-    def mask(self) -> Path | None:
-        """The newest."""
-        paths = [path for folder, name in self.masks.items() if (path := folder / f"{name}.png").exists()]
-        return max(paths, key=lambda path: path.stat().st_mtime_ns, default=None)
 
 
 class Part(NamedTuple):
@@ -55,6 +54,10 @@ class Part(NamedTuple):
     def place(self) -> Box:
         return self.box or Box(0, 0, *shape_of(self.photo.sample.path)[::-1])
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.place.height, self.place.width
+
 
 class Library:
     def __init__(self, settings: Settings) -> None:
@@ -68,15 +71,17 @@ class Library:
 
     def refresh(self, sheet_reading: int) -> None:
         """`sheet_reading` changes when another program has saved the samples sheet."""
-        season_stamp = stamp_of(TRAITS) if self._settings.images else None
+        season_stamp = stamp_of(TRAITS) if self._settings.images or self._settings.samples else None
         has_new_season = season_stamp is not None and season_stamp != self._season_stamp
         if has_new_season:
-            self.season = [self._add(sample, PREDICTED_MASKS) for sample in load_season(self._settings).samples]
+            with suppress(*[InputError] if self._settings.samples else []):  # the sheet's images can still be shown
+                self.season = [self._add(sample, PREDICTED_MASKS) for sample in load_season(self._settings).samples]
             self._season_stamp = season_stamp
         elif sheet_reading == self._sheet_reading:
             return
         if sheet_reading != self._sheet_reading and self._settings.samples:
-            self.listed = [(self._add(each, TRAINING_MASKS), each) for each in read_samples(self._settings.samples)]
+            samples = with_corrections(read_samples(self._settings.samples), self._settings.corrections)
+            self.listed = [(self._add(sample, TRAINING_MASKS), sample) for sample in samples]
         self._sheet_reading, self.version, self._windows = sheet_reading, self.version + 1, defaultdict(list)
         for photo in sorted(self.everything(), key=lambda photo: photo.details.get("date", "")):
             if photo.details.get("date") and photo.details.get("tube"):
@@ -103,6 +108,10 @@ class Library:
             for each in self._windows.get(photo.window, [])
         ]
 
+    def find(self, sample: Sample, folder: Path) -> Photo:
+        photo = self.by_key.get(file_key(sample.path))
+        return photo if photo and folder in photo.masks else self._add(sample, folder)
+
     def _add(self, sample: Sample, folder: Path) -> Photo:
         key = file_key(sample.path)
         if key not in self.by_key:
@@ -110,6 +119,7 @@ class Library:
             self._photos.append(self.by_key[key])
         photo = self.by_key[key]
         photo.masks[folder] = sample.name
+        photo.row = sample.image if folder == TRAINING_MASKS else photo.row
         photo.details |= {column: cell for column, cell in sample.details if cell}
         if folder == PREDICTED_MASKS or PREDICTED_MASKS not in photo.masks:
             photo.sample = sample

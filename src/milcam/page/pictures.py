@@ -13,7 +13,7 @@ from PIL import Image
 
 from milcam.errors import InputError
 from milcam.io.boxes import Box
-from milcam.io.images import Mask, Pixels, image_shape, read_image, read_mask, rescale, scaled_shape
+from milcam.io.images import Mask, Pixels, image_shape, read_image, rescale, scaled_shape
 
 Stamp = tuple[int, int, int] | None
 
@@ -22,8 +22,8 @@ MOST_PIXELS, LONGEST_SIDE = 40_000_000, 16_000  # what browsers can draw
 KEPT_BYTES = 400_000_000
 CLEAR, FOUND, ADDED, REMOVED, SOIL = (
     (0,) * 4,
-    (0, 229, 255, 140),
-    (255, 64, 200, 150),
+    (0, 229, 255, 110),
+    (255, 64, 200, 130),
     (255, 170, 0, 70),
     (255, 170, 0, 36),
 )
@@ -45,10 +45,6 @@ def shape_of(path: Path) -> tuple[int, int]:
 
 def pixels_of(path: Path) -> Pixels:
     return _pixels(path, stamp_of(path))
-
-
-def mask_of(path: Path | None, shape: tuple[int, int]) -> Mask:
-    return _mask(path, shape, stamp_of(path)) if path else np.broadcast_to(False, shape)
 
 
 def shown_scale(shape: tuple[int, ...], is_full: bool) -> float:
@@ -92,8 +88,3 @@ def _shape(path: Path, stamp: Stamp) -> tuple[int, int]:
 @cached(LRUCache(KEPT_BYTES, lambda pixels: pixels.nbytes), condition=threading.Condition())
 def _pixels(path: Path, stamp: Stamp) -> Pixels:
     return read_image(path)
-
-
-@cached(LRUCache(KEPT_BYTES // 3, lambda mask: mask.nbytes), condition=threading.Condition())
-def _mask(path: Path, shape: tuple[int, int], stamp: Stamp) -> Mask:
-    return read_mask(path, shape)

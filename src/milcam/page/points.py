@@ -10,8 +10,8 @@ from typing import NamedTuple
 from pydantic import JsonValue, NonNegativeInt, TypeAdapter
 
 from milcam.io.files import Record, write_text
-from milcam.io.images import Pixels
-from milcam.page.pictures import as_jpeg, as_overlay, mask_of, stamp_of
+from milcam.io.images import Pixels, read_mask
+from milcam.page.pictures import as_jpeg, as_overlay, stamp_of
 from milcam.page.task import Query, Saved, SheetTask
 from milcam.sheets.editing import Cells, require_editable
 from milcam.sheets.ledger import Ledger
@@ -132,7 +132,7 @@ class PointTask(SheetTask[Frame]):
         return item.film.picture(item.number)
 
     def overlay(self, item: Frame, is_full: bool) -> bytes:
-        return as_overlay(mask_of(item.mask, (item.film.frames.height, item.film.frames.width)), is_full)
+        return as_overlay(read_mask(item.mask, (item.film.frames.height, item.film.frames.width)), is_full)
 
     def write(self, item: Frame, answer: object) -> Saved:
         film, frame = item

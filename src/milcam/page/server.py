@@ -20,7 +20,7 @@ from waitress.server import create_server
 from milcam.errors import InputError
 from milcam.io.files import Record
 from milcam.page.tabs import Tabs
-from milcam.page.task import Saved, Task
+from milcam.page.task import NothingThere, Saved, Task
 
 LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).with_name("static")
@@ -106,7 +106,7 @@ class Routes:
 
     def act(self, tab: str, action: str) -> Record:
         with self._turn:
-            self._task(tab).actions().get(action, lambda: bottle.abort(404))()
+            self._task(tab).actions().get(action, lambda: bottle.abort(404))(**bottle.request.json)
             return self._state(tab, [])
 
     def _changed(self, tab: str, name: str, saved: Saved) -> Record:
@@ -145,7 +145,7 @@ def _guard(secret: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
                 return route(**parts)
             except (InputError, OSError, ValueError, LookupError, TypeError) as error:
                 bottle.response.status = 400
-                return {"error": str(error)}
+                return {"error": str(error), "is_hint": isinstance(error, NothingThere)}
 
         return respond
 

@@ -1,20 +1,23 @@
 """What the tabs about a study's images share."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 from milcam.io.files import Record
 from milcam.page.finding import spread
 from milcam.page.labels import Labels
-from milcam.page.library import Library, Part, Photo, describe
-from milcam.page.pictures import as_overlay, mask_of, photograph, shape_of, stamp_of
+from milcam.page.library import PREDICTED_MASKS, Library, Part, Photo, describe
+from milcam.page.masks import mask_version, own_mask
+from milcam.page.pictures import as_overlay, photograph
+from milcam.page.running import Runner
 from milcam.page.task import Task
 from milcam.page.verdicts import Verdicts
 from milcam.settings.config import Settings
 
 
 class OpenStudy:
-    def __init__(self, settings: Settings) -> None:
-        self.settings, self.library = settings, Library(settings)
+    def __init__(self, settings: Settings, runner: Runner) -> None:
+        self.settings, self.runner, self.library = settings, runner, Library(settings)
         self.labels = Labels(settings.samples, settings.tile_labels) if settings.samples else None
         self.verdicts = Verdicts(self.library, self.labels)
         self.refresh(may_be_slow=True)
@@ -54,12 +57,20 @@ class PhotoTask(Task[Part]):
         self.study.refresh()
 
     def card(self, item: Part) -> Record:
-        stamp = stamp_of(item.photo.mask())
         visits = [] if item.box else self.study.library.visits(item.photo)
-        return describe(item, self.study.verdicts.note(item)) | {"mask": stamp and str(stamp[2]), "visits": visits}
+        is_unusable = bool(self.study.labels and self.study.labels.of(Part(item.photo)) == "unusable")
+        known = {"mask": mask_version(item.photo), "visits": visits, "is_unusable": is_unusable}
+        return describe(item, self.study.verdicts.note(item)) | known
+
+    def summary(self) -> Record:
+        return super().summary() | {"run": self.study.runner.progress()}
+
+    def actions(self) -> dict[str, Callable[..., None]]:
+        needs = {"all": self.study.settings.samples, "predict": PREDICTED_MASKS.exists()}
+        return super().actions() | {"run": lambda: self.study.runner.start([name for name in needs if needs[name]])}
 
     def picture(self, item: Part, is_full: bool) -> bytes:
         return photograph(item.photo.sample.path, item.box, is_full)
 
     def overlay(self, item: Part, is_full: bool) -> bytes:
-        return as_overlay(mask_of(item.photo.mask(), shape_of(item.photo.sample.path))[item.place.slices], is_full)
+        return as_overlay(own_mask(item.photo)[item.place.slices], is_full)

@@ -16,6 +16,10 @@ Item = TypeVar("Item")
 Query = Mapping[str, str]
 
 
+class NothingThere(InputError):
+    """A gesture that met nothing. No answer is lost by it."""
+
+
 class Saved(NamedTuple):
     undo: Callable[[], None]
     box: Box | None = None  # the part of the item's overlay that has changed
@@ -37,8 +41,8 @@ class Task(ABC, Generic[Item]):
     @abstractmethod
     def answer(self, item: Item) -> JsonValue: ...
 
-    @abstractmethod
-    def summary(self) -> Record: ...
+    def summary(self) -> Record:
+        return {}
 
     @abstractmethod
     def picture(self, item: Item, is_full: bool) -> bytes: ...
@@ -62,7 +66,7 @@ class Task(ABC, Generic[Item]):
         """That part of its full overlay, where this is quicker than the whole."""
         return None
 
-    def actions(self) -> dict[str, Callable[[], None]]:
+    def actions(self) -> dict[str, Callable[..., None]]:
         """What the tab's further buttons do."""
         return {}
 
@@ -103,7 +107,7 @@ class SheetTask(Task[Item]):
     def summary(self) -> Record:
         return {"put_back": {ledger.path.name: len(ledger.put_back) for ledger in self.ledgers if ledger.put_back}}
 
-    def actions(self) -> dict[str, Callable[[], None]]:
+    def actions(self) -> dict[str, Callable[..., None]]:
         def keep() -> None:
             for ledger in self.ledgers:
                 ledger.put_back = []

@@ -9,7 +9,8 @@ from milcam.io.boxes import Box
 from milcam.io.files import Record, read_table, write_table
 from milcam.page.labels import Labels
 from milcam.page.library import Library, Part, Photo
-from milcam.page.pictures import mask_of, shape_of, stamp_of
+from milcam.page.masks import mask_version, own_mask
+from milcam.page.pictures import stamp_of
 from milcam.sheets.reading import file_key
 
 REVIEW = Path("results", "predict", "review.tsv")
@@ -77,8 +78,8 @@ class Verdicts:
 
 def _finding(part: Part) -> str:
     with suppress(InputError, OSError):
-        if path := part.photo.mask():
-            return "root" if mask_of(path, shape_of(part.photo.sample.path))[part.place.slices].any() else "soil"
+        if mask_version(part.photo):
+            return "root" if own_mask(part.photo)[part.place.slices].any() else "soil"
     return ""
 
 

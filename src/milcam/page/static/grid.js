@@ -7,13 +7,14 @@ import { current, gridPage, nearby, show, state } from "./state.js";
 export const COLUMNS = 4;
 
 export function captionParts(card) {
+  const note = card?.is_unusable ? "unusable: the next run leaves it out" : card?.note ?? "";
   return [
     element(
       "span",
       {},
       card?.place ?? "",
-      card?.place && card.note ? " · " : "",
-      element("i", { className: "note" }, card?.note ?? ""),
+      card?.place && note ? " · " : "",
+      element("i", { className: "note" }, note),
     ),
     element("span", { className: "title", title: card?.title ?? "" }, card?.title ?? ""),
   ];
@@ -33,7 +34,7 @@ export function drawGrid(mode) {
     figure.classList.toggle("selected", name === current() && !state.isParked);
     if (error) layers.textContent = error;
     else holdOnly(layers, picture && card ? [picture, mask].filter(Boolean) : []);
-    fill(caption, [card?.title, card?.note], () => captionParts(card));
+    fill(caption, [card?.title, card?.note, card?.is_unusable], () => captionParts(card));
     mode.showAnswer?.(figure, name);
   });
 }

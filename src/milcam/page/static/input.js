@@ -77,7 +77,7 @@ export function listen(mode) {
     if (event.shiftKey && key in ARROWS && state.isSingle) {
       action = () => panBy(...ARROWS[key].map((way) => way * PAN_STEP));
     }
-    if (!action) return;
+    if (!action || (key === "enter" && document.activeElement.matches("button, a"))) return;
     event.preventDefault();
     if (!event.repeat || /^arrow|^page|^[-+[\]]$/.test(key)) action();
   };

@@ -22,7 +22,7 @@ function advice({ fresh, fresh_right: right }) {
   if (fresh < FEWEST_FRESH) return `Label ${FEWEST_FRESH - fresh} more to see whether labels still help.`;
   const found = `It gets ${fresh - right} of your ${fresh} newest labels wrong, so`;
   return fresh - right > STILL_HELPING * fresh
-    ? `${found} more labels still help. Train again with milcam run.`
+    ? `${found} more labels still help. Train again.`
     : `${found} more like these teach it little. Correct its masks in Review.`;
 }
 
@@ -54,6 +54,7 @@ const labelKeys = Object.entries({ ...LABELS, delete: "", backspace: "" })
   .map(([key, label]) => [key, () => mayAnswer() && give(current(), label)]);
 
 export default {
+  run: "Train the model",
   keys: { ...Object.fromEntries(labelKeys), x: () => mayAnswer() && setAside() },
 
   controls(name) {
@@ -74,5 +75,5 @@ export default {
     if (agreement) fill(byId("agreement"), agreement, () => agreementParts(agreement));
   },
 
-  finished: () => state.summary.is_finished && "All labelled. Train with milcam run, or change a label here.",
+  finished: () => state.summary.is_finished && "All labelled.",
 };

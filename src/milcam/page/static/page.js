@@ -1,18 +1,23 @@
 // Starts the page, and draws the frame that every tab shares.
 
+import audit from "./audit.js";
 import { byId, count, element, fill, showStatus } from "./dom.js";
 import { findAsAddressed } from "./filters.js";
 import { drawGrid } from "./grid.js";
 import { listen, showVisit } from "./input.js";
 import labels from "./labels.js";
 import points from "./points.js";
+import review from "./review.js";
+import { drawRunning } from "./running.js";
 import { keepInStep, request } from "./server.js";
 import { drawSingle } from "./single.js";
-import { current, moveTo, nearby, onChange, state } from "./state.js";
+import { changed, current, moveTo, nearby, onChange, state } from "./state.js";
 
 const TABS = {
   images: ["Label images", labels],
   tiles: ["Label tiles", labels],
+  review: ["Review", review],
+  audit: ["Audit", audit],
   points: ["Points", points],
 };
 
@@ -51,11 +56,12 @@ function drawPanel(mode) {
 
 function draw(mode) {
   const isEmpty = current() === undefined;
-  byId("empty").hidden = !isEmpty;
+  Object.assign(byId("empty"), { hidden: !isEmpty, textContent: mode.empty ?? "Nothing here. Choose something else." });
   byId("grid").hidden = isEmpty || state.isSingle;
   byId("single").hidden = isEmpty || !state.isSingle;
   drawBar();
   drawPanel(mode);
+  drawRunning(mode);
   mode.draw?.();
   if (!isEmpty) (state.isSingle ? drawSingle : drawGrid)(mode);
 }
@@ -74,6 +80,7 @@ async function start() {
   }
   Object.assign(state, mode.start);
   byId("slider").oninput = (event) => moveTo(event.target.valueAsNumber);
+  byId("size").oninput = changed;
   listen(mode);
   onChange(() => draw(mode));
   document.body.className = "ready";

@@ -14,7 +14,7 @@ export async function request(path, body) {
   }
   if (response.status > 400) throw new Error(`milcam failed (${response.status}). Its terminal says why.`);
   const reply = await response.json();
-  if (reply.error) throw new Error(reply.error);
+  if (reply.error) throw new Error(reply.error, { cause: reply.is_hint });
   return reply;
 }
 
@@ -84,9 +84,15 @@ const refused = new Set(); // items whose further answers were given before thei
 const replyHandlers = [];
 export const onReply = (handler) => replyHandlers.push(handler);
 
+function refuse(name, reason) {
+  showStatus(`${name ? "Not saved" : "Not done"}: ${reason}`, "failed");
+  refused.add(name);
+  if (name) show(name);
+}
+
 // `send` returns the request, once its turn has come. Resolves to the reply, or to nothing if it failed.
 function write(name, send, done = "Saved") {
-  if (!waiting++) showStatus("Saving…");
+  if (!waiting++ || byId("status").className === "hint") showStatus("Saving…");
   return writes = writes.then(async () => {
     let reply;
     try {
@@ -97,14 +103,13 @@ function write(name, send, done = "Saved") {
         state.summary = reply.summary;
       }
     } catch (error) {
-      showStatus(`Not saved: ${error.message}`, "failed");
-      refused.add(name);
-      if (name) show(name);
+      if (error.cause) showStatus(error.message, "hint");
+      else refuse(name, error.message);
     }
     written++;
     if (!--waiting) {
       if (refused.size) poll();
-      else if (byId("status").className !== "failed") showStatus(done);
+      else if (!byId("status").className) showStatus(done);
       refused.clear();
       state.unsaved.clear();
     }

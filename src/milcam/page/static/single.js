@@ -25,7 +25,11 @@ export function drawSingle(mode) {
   marks.setAttribute("transform", matrix);
   marks.replaceChildren(...picture ? mode.marks?.(name) ?? [] : []);
   const controls = () => mode.controls?.(name) ?? [];
-  fill(byId("caption"), [name, card?.title, card?.note], () => [...controls(), ...captionParts(card)]);
+  fill(
+    byId("caption"),
+    [name, card?.title, card?.note, card?.is_unusable],
+    () => [...controls(), ...captionParts(card)],
+  );
   mode.showAnswer?.(byId("caption"), name);
 }
 
@@ -37,7 +41,7 @@ function paint(mask, version, matrix, width, height) {
   if (content.every((part, index) => part === painted[index])) return;
   painted = content;
   [canvas.width, canvas.height] = size;
-  if (!mask) return;
+  if (!canvas.classList.toggle("painted", Boolean(mask))) return;
   const context = canvas.getContext("2d");
   context.setTransform(new DOMMatrix().scale(devicePixelRatio).multiply(matrix));
   Object.assign(context, { imageSmoothingEnabled: scaleOf(matrix) < 3, imageSmoothingQuality: "medium" });

@@ -56,7 +56,8 @@ export function fit() {
 export function zoomBy(factor, [x, y] = [viewport.clientWidth / 2, viewport.clientHeight / 2]) {
   const scale = Math.min(scaleOf(view()) * factor, Math.max(MOST_ZOOM, scaleOf(fitted())));
   if (scale <= 1.001 * scaleOf(fitted())) return fit();
-  chosen = new DOMMatrix().scale(scale / scaleOf(view()), undefined, 1, x, y).multiply(view());
+  const growth = scale / scaleOf(view());
+  chosen = new DOMMatrix().scale(growth, growth, 1, x, y).multiply(view());
   panBy(0, 0);
 }
 

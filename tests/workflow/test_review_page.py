@@ -1,0 +1,154 @@
+"""Correcting and auditing in Chromium, on masks whose faults are known."""
+
+import shutil
+
+import numpy as np
+import pytest
+from browser import drag, on_screen, press, ready, serving, with_mask
+from playwright.sync_api import expect
+
+from milcam.audit.units import UNITS, Unit, save_units
+from milcam.cli.init import start_study
+from milcam.io.archives import write_archive
+from milcam.io.boxes import Box
+from milcam.io.files import read_table, write_table
+from milcam.io.images import encode_png, read_mask
+from milcam.masks.corrections import Correction, read_correction, write_correction
+from milcam.traits.measure import measure
+
+SHAPE = (128, 160)
+ROOT, MISSED, FALSE = np.zeros((3, *SHAPE), bool)
+ROOT[20:27, 10:150] = MISSED[70:79, 10:150] = FALSE[100:110, 30:40] = True
+NAMES = [f"a_T1_L{window}_2026.06.{day}" for window in range(1, 7) for day in (10, 20)]
+LAYER = "() => document.getElementById('overlay').toDataURL()"
+
+
+@pytest.fixture
+def study(tmp_path):
+    """Every image is the same, and so is its mask."""
+    for folder in ("photos", "results/masks"):
+        (tmp_path / folder).mkdir(parents=True)
+    for name in NAMES:
+        (tmp_path / f"photos/{name}.png").write_bytes(encode_png(np.dstack([np.uint8(90 + 80 * (ROOT | MISSED))] * 3)))
+        (tmp_path / f"results/masks/{name}.png").write_bytes(encode_png(ROOT | FALSE))
+    start_study(tmp_path / "photos", tmp_path)
+    return tmp_path
+
+
+def put_right(page):
+    page.mouse.click(*on_screen(with_mask(page), 35, 105))
+    drag(page, [(14, 72), (80, 76), (145, 73)])
+
+
+def overlap(mask, other):
+    return (mask & other).sum() / (mask | other).sum()
+
+
+def test_gestures_become_a_correction_and_are_undone_one_by_one(study, opened):
+    file = study / f"corrections/{NAMES[0]}.png"
+    with serving(study, "review") as address:
+        page = with_mask(opened(f"{address}?name={NAMES[0]}"))
+        untouched = page.evaluate(LAYER)
+        put_right(page)
+        press(page)
+        assert overlap(read_correction(file, SHAPE).applied_to(ROOT | FALSE), ROOT | MISSED) > 0.95
+        fixed = file.read_bytes()
+
+        page.keyboard.press("z")
+        page.keyboard.press("s")
+        drag(page, [(80, 60), (80, 90)])
+        press(page, "e")
+        page.mouse.click(*on_screen(page, 80, 88))
+        press(page, "Escape")
+        root, soil = read_correction(file, SHAPE)
+        assert soil[60:84, 80].all()
+        assert not (root[74, 80] or soil[88, 80] or soil[74, 85])
+        patched = page.evaluate(LAYER)
+        page.reload()
+        assert with_mask(page).evaluate(LAYER) == patched != untouched
+
+        press(page, "u", "u", status="Undone")
+        assert file.read_bytes() == fixed
+        press(page, "u", "u", status="Undone")
+        assert not file.exists()
+        assert page.evaluate(LAYER) == untouched
+        page.mouse.click(*on_screen(page, 80, 50))
+        press(page, status="No piece there")
+
+
+def test_two_tabs_keep_each_others_strokes_and_rootpainters(study, opened):
+    file = study / f"corrections/train/{NAMES[0]}.png"
+    write_correction(file, Correction(MISSED, FALSE))
+    with serving(study, "review") as address:
+        first, second = (with_mask(opened(f"{address}?name={NAMES[0]}")) for _ in range(2))
+        second.route("**/state?*", lambda route: None)  # it does not hear of the first tab's stroke in time
+        first.mouse.click(*on_screen(first, 80, 23))
+        press(first)
+        second.keyboard.press("r")
+        second.mouse.click(*on_screen(second, 80, 23))
+        press(second, status="changed in another tab")
+    assert np.array_equal(read_correction(file, SHAPE).applied_to(ROOT | FALSE), MISSED)
+
+
+def test_erasing_a_correction_shows_the_models_own_mask_again(study, opened):
+    with serving(study, "review") as address:
+        untouched = with_mask(opened(f"{address}?name={NAMES[0]}")).evaluate(LAYER)
+    write_correction(study / f"corrections/{NAMES[0]}.png", Correction(np.zeros_like(FALSE), FALSE))
+    write_archive(study / "results/stages/crf/main/masks-0.zip", [(NAMES[0], encode_png(ROOT | FALSE))])
+    shutil.rmtree(study / "results/masks")
+    (study / "results/masks").mkdir()
+    (study / f"results/masks/{NAMES[0]}.png").write_bytes(encode_png(ROOT))  # as a run delivers it
+    with serving(study, "review") as address:
+        page = with_mask(opened(f"{address}?name={NAMES[0]}"))
+        for key in "e]]]]]]":
+            page.keyboard.press(key)
+        page.mouse.click(*on_screen(page, 35, 105))
+        press(page)
+        assert page.evaluate(LAYER) == untouched
+    assert not list((study / "corrections").glob("*.png"))
+
+
+def test_the_next_visit_shows_the_same_soil_in_the_same_place(study, opened):
+    corners = {NAMES[0]: {"x": 0, "y": 0}, NAMES[1]: {"x": 12, "y": -5}}
+    rows = [{"name": name, "xx": 1, "xy": 0, "yx": 0, "yy": 1} | corner for name, corner in corners.items()]
+    write_table(study / "results/turnover/alignment.tsv", rows)
+    with serving(study, "review") as address:
+        page = opened(f"{address}?name={NAMES[0]}")
+        page.keyboard.press("z")
+        place = on_screen(page, 60, 50)
+        page.keyboard.press("ArrowDown")
+        expect(page.locator("#caption")).to_contain_text(NAMES[1])
+        assert on_screen(page, 48, 55) == pytest.approx(place, abs=0.5)
+        page.keyboard.press("ArrowUp")
+        assert on_screen(page, 60, 50) == pytest.approx(place, abs=0.5)
+
+
+def test_an_audit_bounds_the_total_and_can_be_enlarged(study, opened):
+    (study / "results/masks").rename(study / "masks")
+    (study / "results/predict").mkdir()
+    (study / "masks").rename(study / "results/predict/masks")
+    own = measure(ROOT | FALSE)["length_px"]
+    whole = Box(0, 0, 160, 128)
+    save_units([Unit(n, n, f"photos/{n}.png", 1, None, whole, own, None, ()) for n in NAMES], study / UNITS)
+    with serving(study, "review") as address:
+        page = opened(address)
+        page.get_by_role("link", name="Audit").click()
+        expect(page.locator("#empty")).to_contain_text("No sample")
+        page.get_by_label("How many more").fill("9")
+        page.get_by_role("button", name="Draw").click()
+        for _ in range(9):
+            put_right(ready(page))
+            press(page, "Enter")
+        expect(page.locator("#intervals svg")).to_contain_text("9 answers")
+        answers = [read_mask(path, SHAPE) for path in (study / "audit/answers").glob("*.png")]
+        assert [overlap(mask, ROOT | MISSED) > 0.95 for mask in answers] == [True] * 9
+        expect(page.locator("#intervals")).to_contain_text(
+            f"{round(12 * measure(answers[0])['length_px'], -1):,.0f} px"
+        )
+        press(page, "u", status="Undone")
+        expect(page.locator("#counts")).to_contain_text("8 confirmed")
+        page.get_by_role("button", name="Draw").click()
+        expect(page.locator("#position")).to_have_text("9 of 12")
+        press(page, "x")
+    assert [row["unusable"] for row in read_table(study / "samples.tsv")].count("yes") == 1
+    assert not list(study.glob("corrections/*.png"))
