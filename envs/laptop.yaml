@@ -4,8 +4,9 @@ channels: [conda-forge]
 dependencies:
   - python=3.12
   - pip
-  - cxx-compiler  # builds pydensecrf2
-  - pytorch-cpu  # far smaller than the CUDA build on PyPI
+  - cxx-compiler=1.9  # builds pydensecrf2; later ones are larger
+  - sysroot_linux-64=2.17  # the compiler's smallest set of system headers
+  - pytorch=*=cpu_generic*  # without CUDA and MKL, which take gigabytes
   - torchvision
   - pip:
       - ..
