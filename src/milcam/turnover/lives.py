@@ -1,0 +1,101 @@
+"""When each point of root was there, decided over the whole series."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from milcam.io.images import Mask
+from milcam.turnover.atlas import Atlas
+from milcam.turnover.lines import Runs, Values
+from milcam.turnover.matching import SAME_RUN
+
+STILL_THERE, ALREADY_THERE = 0.45, 0.7  # the strength that it takes. A young root is plain to see, and an old one fades
+ENOUGH = 0.4  # of a root. Any line across the soil meets something that looks like a piece of one
+PASSING = 6.0  # diameters
+
+
+class Signs(NamedTuple):
+    """What each visit says about each point of the atlas, besides its mask."""
+
+    in_view: Mask
+    strength: Values  # see `looked_for`; 0 without a model
+    is_doubtful: Mask  # no person drew it
+    is_struck: Mask  # a person marked it as soil
+
+
+class Life(NamedTuple):
+    """One root. Times are positions among the aligned visits."""
+
+    points: slice
+    first: int
+    last: int
+    absent_before: int | None  # the last visit that showed its place without it
+    absent_after: int | None  # and the first such after it
+
+
+def living(atlas: Atlas, signs: Signs, longest_gap: int) -> Mask:
+    """Visits x points. A point lives from sighting to sighting across short gaps, and on while it shows faintly."""
+    seen = _tidied(atlas, atlas.seen, signs)
+    later, earlier = (_tidied(atlas, seen | (signs.strength > least), signs) for least in (STILL_THERE, ALREADY_THERE))
+    shown = _carried(atlas.runs, seen, later, signs.in_view, longest_gap)
+    shown = _carried(atlas.runs, shown[::-1], earlier[::-1], signs.in_view[::-1], longest_gap)[::-1]
+    shown &= ~_passing(atlas, shown, signs)
+    misses = _misses(shown, signs.in_view) + _misses(shown[::-1], signs.in_view[::-1])[::-1] - signs.in_view
+    return np.asarray(misses <= longest_gap)
+
+
+def lives(atlas: Atlas, alive: Mask, in_view: Mask) -> Iterator[Life]:
+    """A root that grows where an earlier one had long gone is another root."""
+    for points in atlas.runs.spans:
+        own, view = alive[:, points], in_view[:, points]
+        lengths = own @ atlas.lengths[points]
+        is_there = lengths > min(0.3 * lengths.max(), 2 * atlas.tolerance[:, points].mean())
+        for first, after in np.flatnonzero(np.diff(is_there, prepend=False, append=False)).reshape(-1, 2).tolist():
+            before = [visit for visit in range(first) if view[visit, own[first]].mean() > 0.5]
+            since = [visit for visit in range(after, len(own)) if view[visit, own[after - 1]].mean() > 0.5]
+            yield Life(points, first, after - 1, max(before, default=None), min(since, default=None))
+
+
+def _tidied(atlas: Atlas, flags: Mask, signs: Signs) -> Mask:
+    """A short break in a root is none, and nor is a short piece where another root crosses its place."""
+    tidy = np.zeros_like(flags)
+    for visit, (view, tolerance) in enumerate(zip(signs.in_view, atlas.tolerance, strict=True)):
+        runs = atlas.runs.split(view)
+        least, inside = (tolerance + atlas.diameters[visit] / 2)[view], SAME_RUN * tolerance[view]
+        tidy[visit, view] = runs.without_short(~runs.without_short(~flags[visit, view], least, least), least, inside)
+    return np.asarray(tidy & ~signs.is_struck)
+
+
+def _carried(runs: Runs, shown: Mask, faint: Mask, in_view: Mask, longest_gap: int) -> Mask:
+    """Add the faint signs that follow closely on a sighting."""
+    carried, misses = shown.copy(), np.full(shown.shape[1], np.inf)
+    for visit in range(len(shown)):
+        expected = (misses < max(1, longest_gap)) & in_view[visit]
+        found = faint[visit] & expected
+        carried[visit] |= found & (runs.share(found, expected) > ENOUGH)
+        misses = np.where(carried[visit], 0, misses + in_view[visit])
+    return carried
+
+
+def _misses(shown: Mask, in_view: Mask) -> Values:
+    """How many visits since its last sighting have had each point in view."""
+    misses = np.full((len(shown) + 1, shown.shape[1]), np.inf, np.float32)
+    for visit in range(len(shown)):
+        misses[visit + 1] = np.where(shown[visit], 0, misses[visit] + in_view[visit])
+    return misses[1:]
+
+
+def _passing(atlas: Atlas, shown: Mask, signs: Signs) -> Mask:
+    """The points of what is stubby, and shows at one visit of several: the rim of a drop, or an animal."""
+    line = atlas.runs.line
+
+    def by_root(values: Values) -> Values:
+        return np.array([np.bincount(line, own * atlas.lengths) for own in values])
+
+    lengths = by_root(shown)
+    is_once = ((lengths > 0.3 * lengths.max(axis=0)).sum(axis=0) == 1) & (
+        by_root(signs.in_view).astype(bool).sum(axis=0) > 1
+    )
+    is_stubby = lengths.max(axis=0) ** 2 < PASSING * by_root(shown * atlas.diameters).max(axis=0)
+    return np.asarray((is_once & is_stubby & ~by_root(shown & ~signs.is_doubtful).any(axis=0))[line])
