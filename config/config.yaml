@@ -5,6 +5,7 @@ exclusions: null  # a sheet of masks for tape and margins, by tube
 corrections: corrections  # the folder of your corrections, in RootPainter's format
 model: results/model  # the model folder that `predict` applies
 images: null  # what `predict` measures: a folder, a sheet or one image; `null` is `samples`
+masks: null  # a folder of your own masks, by stem, that `turnover` takes in place of a model
 traced_lengths: null  # a sheet of hand-traced lengths to compare with
 sequences: null  # the sheet of videos and volumes for `track`
 seed: 0  # the same seed gives the same masks on one kind of CPU, at one number of threads
@@ -143,6 +144,9 @@ audit:
 summary:
   by: []  # the columns to group by: any of the sheet's, and `depth_class`, `campaign` and `season`
   depth_classes_cm: []  # the classes' lower limits; with none, up to 8 of equal thickness
+
+turnover:
+  longest_gap: 2  # at how many visits in a row a root may be missed, and still be the same root
 
 tracking:
   frames:

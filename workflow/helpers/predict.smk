@@ -10,7 +10,6 @@ from milcam.study.tracings import read_traced_lengths
 
 PREDICT = SETTINGS.predict
 PREDICT_STORE = "results/stages/predict/store"
-PREDICT_WARNINGS = Path("results", "predict", "warnings.txt")
 
 
 def digest_of(*parts):
@@ -92,10 +91,10 @@ def season_job(wildcards):
 
 
 def mention_warnings():
-    if "predict" in workflow.dag_settings.targets:
-        for line in PREDICT_WARNINGS.read_text(encoding="utf-8").splitlines():
+    for target in sorted({"predict", "turnover"} & set(workflow.dag_settings.targets)):
+        for line in Path("results", target, "warnings.txt").read_text(encoding="utf-8").splitlines():
             logger.warning(f"milcam: {line}")
-        logger.warning(f"milcam: the report and the tables are in {PREDICT_WARNINGS.parent}.")
+        logger.warning(f"milcam: the report and the tables are in results/{target}.")
 
 
 onsuccess:

@@ -66,7 +66,7 @@ rule write_prediction:
         agreement="results/predict/agreement.tsv",
         compared="results/predict/compared_lengths.tsv",
         tracers="results/predict/tracers.tsv",
-        warnings=PREDICT_WARNINGS,
+        warnings="results/predict/warnings.txt",
         figures=directory("results/predict/figures"),
         page=report("results/predict/report.html", caption="../report/page.rst", category="Prediction"),
     log:

@@ -487,6 +487,13 @@ $defs:
         default: {compactness: 10.0, count: 1000}
     title: Tracking
     type: object
+  Turnover:
+    additionalProperties: false
+    properties:
+      longest_gap: {default: 2, description: 'at how many visits in a row a root may be missed, and still be the same root',
+        minimum: 0, title: Longest Gap, type: integer}
+    title: Turnover
+    type: object
   Unet:
     additionalProperties: false
     properties:
@@ -635,6 +642,13 @@ properties:
     default: null
     description: 'what `predict` measures: a folder, a sheet or one image; `null` is `samples`'
     title: Images
+  masks:
+    anyOf:
+    - {format: path, type: string}
+    - {type: 'null'}
+    default: null
+    description: a folder of your own masks, by stem, that `turnover` takes in place of a model
+    title: Masks
   milcam:
     $ref: '#/$defs/Milcam'
     default: {batch_size: 256, epochs: 3, learning_rate: 0.05, least_threshold: 0.3, momentum: 0.9, root_weight: 2.0, standardize: true,
@@ -732,6 +746,9 @@ properties:
       rounds: {least_growth: 0.1, most: 3}
       similarity: {dimensions: 7, neighbours: 5, sure_chance: 0.9, typical: 0.7}
       superpixels: {compactness: 10.0, count: 1000}
+  turnover:
+    $ref: '#/$defs/Turnover'
+    default: {longest_gap: 2}
   unet:
     $ref: '#/$defs/Unet'
     default:

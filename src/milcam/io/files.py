@@ -41,12 +41,14 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_table(path: Path, records: Iterable[Mapping[str, Any]], columns: Iterable[str] = ()) -> None:
+def write_table(
+    path: Path, records: Iterable[Mapping[str, Any]], columns: Iterable[str] = (), separator: str = "\t"
+) -> None:
     """Write a TSV. `columns` come first, and make the header of a table with no rows."""
     rows = list(records)
     header = list(dict.fromkeys([*columns, *(column for row in rows for column in row)]))
     with written(path) as partial, partial.open("w", encoding="utf-8", newline="") as stream:
-        writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+        writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
         writer.writerow(map(_cell, header))
         writer.writerows([_cell(row.get(column)) for column in header] for row in rows)
 

@@ -27,7 +27,7 @@ def write_profiles(
 ) -> dict[str, Profile]:
     """`rows` are those of traits.tsv. A figure is left out where they lack what it needs."""
     groups = [column for column in by if column not in (*DEPTH_COLUMNS, *TIME_COLUMNS, "season")]
-    depth, time = first_of(DEPTH_COLUMNS, by) or "depth_class", first_of(TIME_COLUMNS, by) or _time_column(rows)
+    depth, time = first_of(DEPTH_COLUMNS, by) or "depth_class", first_of(TIME_COLUMNS, by) or time_column(rows)
     known = {column for column in (depth, time) if any(text_of(row, column) for row in rows)}
     wanted = {"summary": by}
     if depth in known:
@@ -46,7 +46,7 @@ def write_profiles(
     return profiles
 
 
-def _time_column(rows: Sequence[Record]) -> str:
+def time_column(rows: Sequence[Record]) -> str:
     """A sheet's own `campaign` may hold names or numbers."""
     return "campaign" if _are_dates(rows, "campaign") else "date"
 

@@ -12,6 +12,7 @@ from milcam.settings.compare import Compare
 from milcam.settings.predict import Predict, Summary
 from milcam.settings.section import CountOrZero, Plain, Section, Weight, key
 from milcam.settings.tracking import Tracking
+from milcam.settings.turnover import Turnover
 
 Supervision = Literal["labels", "masks"]
 
@@ -23,6 +24,7 @@ class Settings(Section):
     corrections: Path = key(Path("corrections"), "the folder of your corrections, in RootPainter's format")
     model: Path = key(Path("results/model"), "the model folder that `predict` applies")
     images: Path | None = key(None, "what `predict` measures: a folder, a sheet or one image; `null` is `samples`")
+    masks: Path | None = key(None, "a folder of your own masks, by stem, that `turnover` takes in place of a model")
     traced_lengths: Path | None = key(None, "a sheet of hand-traced lengths to compare with")
     sequences: Path | None = key(None, "the sheet of videos and volumes for `track`")
 
@@ -49,6 +51,7 @@ class Settings(Section):
     predict: Predict = Predict()
     audit: Audit = Audit()
     summary: Summary = Summary()
+    turnover: Turnover = Turnover()
     tracking: Tracking = Tracking()
 
     @model_validator(mode="after")

@@ -12,6 +12,7 @@ from unicodedata import normalize
 from milcam.errors import InputError
 from milcam.sheets.reading import Row, file_key, parse_rows, read_sheet
 from milcam.study.samples import Sample
+from milcam.study.tracer_exports import exported_rows
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Tracings:
 
 
 def read_traced_lengths(sheet: Path, samples: Sequence[Sample], has_scale: bool) -> Tracings:
-    rows = read_sheet(sheet, ("image",))
+    rows = exported_rows(sheet, samples) or read_sheet(sheet, ("image",))
     if not (columns := [name for name in ("length_mm", "length_px") if any(row.text(name) for row in rows)]):
         raise InputError(f"{sheet}: no lengths. Add a column length_mm or length_px.")
     if (column := columns[0 if has_scale else -1]) == "length_mm" and not has_scale:

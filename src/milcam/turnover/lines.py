@@ -95,7 +95,7 @@ def whole_roots(lines: Sequence[Line]) -> list[Line]:
 
 def chains(lines: Sequence[Values], slack: float = 0) -> list[Chain]:
     """Join ends that lie close and point at each other, the best first. `slack` is the error of their places."""
-    partners, groups = {}, DisjointSet(range(len(lines)))
+    partners, groups = dict[int, int](), DisjointSet(range(len(lines)))
     for first, second in _joins(lines, slack):
         if first not in partners and second not in partners and groups.merge(first // 2, second // 2):
             partners |= {first: second, second: first}

@@ -88,14 +88,12 @@ def _misses(shown: Mask, in_view: Mask) -> Values:
 
 def _passing(atlas: Atlas, shown: Mask, signs: Signs) -> Mask:
     """The points of what is stubby, and shows at one visit of several: the rim of a drop, or an animal."""
-    line = atlas.runs.line
-
-    def by_root(values: Values) -> Values:
-        return np.array([np.bincount(line, own * atlas.lengths) for own in values])
-
-    lengths = by_root(shown)
-    is_once = ((lengths > 0.3 * lengths.max(axis=0)).sum(axis=0) == 1) & (
-        by_root(signs.in_view).astype(bool).sum(axis=0) > 1
-    )
-    is_stubby = lengths.max(axis=0) ** 2 < PASSING * by_root(shown * atlas.diameters).max(axis=0)
-    return np.asarray((is_once & is_stubby & ~by_root(shown & ~signs.is_doubtful).any(axis=0))[line])
+    passing = np.zeros(len(atlas.lengths), bool)
+    for points in atlas.runs.spans:
+        own = shown[:, points]
+        lengths = own @ atlas.lengths[points]
+        time = lengths.argmax()
+        is_once = np.count_nonzero(lengths > 0.3 * lengths[time]) == 1 < signs.in_view[:, points].any(axis=1).sum()
+        is_stubby = is_once and lengths[time] < PASSING * atlas.diameters[time, points][own[time]].mean()
+        passing[points] = is_stubby and signs.is_doubtful[:, points][own].all()
+    return passing

@@ -70,6 +70,14 @@ def _are_apart(first: DrawnRoot, second: DrawnRoot, width: float) -> bool:
     return bool(np.count_nonzero(distances.min(axis=1) < width) < 4 * width and distances[tips].min() > 3 * width)
 
 
+def hide_one(roots: Sequence[DrawnRoot], times: Sequence[int]) -> None:
+    """The first root that lives long enough is hidden in the middle of its life."""
+    for root in roots:
+        if len(own := [time for time in times if root.reached[time]]) >= 3:
+            root.hidden_at = own[len(own) // 2]
+            return
+
+
 def photographed(
     rng: Generator, soil: Pixels, roots: Sequence[DrawnRoot], times: Sequence[int], play: int
 ) -> list[Shot]:

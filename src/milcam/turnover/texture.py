@@ -11,7 +11,7 @@ from scipy import fft
 
 from milcam.io.images import Mask, Pixels, Scores
 
-Affine = NDArray[np.float64]  # 3 x 3, acting on (x, y, 1)
+Affine = NDArray[np.floating[Any]]  # 3 x 3, acting on (x, y, 1)
 Points = NDArray[np.floating[Any]]  # one row a point: x, y
 
 WORKING_PIXELS = 100_000  # at this size a turn of two degrees still leaves one clear peak

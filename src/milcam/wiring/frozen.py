@@ -50,4 +50,5 @@ STUDY = Part("study", Study)
 TEACHING = Part("teaching", list[Sample])
 SEASON = Part("season", Study)
 TRACED_LENGTHS = Part("traced_lengths", cast(type[Tracings | None], Tracings | None))
+SERIES = Part("series", list[list[list[Sample]]])  # shards of windows of visits
 SEQUENCES = Part("sequences", dict[str, Sequence])
