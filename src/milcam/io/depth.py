@@ -5,46 +5,41 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-import numpy as np
-
 from milcam.errors import InputError
 from milcam.io.decoding import open_pages
-from milcam.io.page import Levels, Page
+from milcam.io.page import Page, finite, least_white
 
-WHITES = (2**8 - 1, 2**10 - 1, 2**12 - 1, 2**14 - 1, 2**16 - 1)
+TWELVE_BITS, SIXTEEN_BITS = 4095, 65535
 WIDENINGS = (257, 256, 64, 16)  # what converters multiply 8-bit levels by
-OVERSHOOT = 1.25  # of floats, after sharpening or resampling
 NEIGHBOURS = 12
 
 
 def full_range(page: Page, path: Path) -> tuple[float, float]:
     """Black and white. A dark picture looks like a shallower one, so its folder's like pictures have a say."""
-    colours = _finite(page.colours)
+    colours = finite(page.colours)
     white, is_certain = _own_white(page)
     if not is_certain:
         folder = path.parent.absolute()
         deepest = _folder_white(folder, folder.stat().st_mtime_ns, path.suffix, colours.shape, colours.dtype.kind)
         # A well exposed 12-bit picture among 16-bit ones comes from another camera.
-        if not (deepest == WHITES[4] and white == WHITES[2] and colours.max() > white / 2):
+        if not (deepest == SIXTEEN_BITS and white == TWELVE_BITS and colours.max() > white / 2):
             white = max(white, deepest)
     return min(0.0, float(colours.min())), white
 
 
 def _own_white(page: Page) -> tuple[float, bool]:
     """The least depth that holds the picture, and whether the file proves it."""
-    colours = _finite(page.colours)
-    brightest = float(colours.max())
+    colours = finite(page.colours)
+    brightest, white = float(colours.max()), least_white(colours)
     if page.white and brightest <= page.white:
         return page.white, True
     if colours.dtype.kind == "f":
-        white = next((white for white in (1, *WHITES) if brightest <= white * OVERSHOOT), brightest)
-        return max(white, brightest), white == 1
+        return white, white < 255
     for factor in WIDENINGS:
         if 0 < brightest <= 255 * factor and not any((part % factor).any() for part in (colours[::64], colours)):
             return 255 * factor, True
-    white = next((white for white in WHITES if brightest <= white), brightest)
-    is_saturated = brightest == white >= WHITES[2]
-    return white, is_saturated or white >= WHITES[4]
+    is_saturated = brightest == white >= TWELVE_BITS
+    return white, is_saturated or white >= SIXTEEN_BITS
 
 
 @lru_cache(64)
@@ -59,7 +54,3 @@ def _folder_white(folder: Path, changed: int, suffix: str, shape: tuple[int, ...
             if page and (page.colours.shape, page.levels.dtype.kind) == (shape, kind):
                 whites.append(_own_white(page)[0])
     return max(whites)
-
-
-def _finite(levels: Levels) -> Levels:
-    return np.nan_to_num(levels, posinf=0, neginf=0) if levels.dtype.kind == "f" else levels

@@ -20,9 +20,9 @@ Scores = NDArray[np.float32]
 ROWS_AT_ONCE = 256  # a deep scan is never held in floats whole
 
 
-def read_image(path: Path) -> Pixels:
-    page = only_page(path)
-    return as_rgb(page, None if page.levels.dtype == np.uint8 else full_range(page, path))
+def read_image(path: Path | str) -> Pixels:
+    page = only_page(Path(path))
+    return as_rgb(page, None if page.levels.dtype == np.uint8 else full_range(page, Path(path)))
 
 
 def page_count(path: Path) -> int:

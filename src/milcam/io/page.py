@@ -2,9 +2,13 @@
 
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 Levels = NDArray[Any]
+
+DEPTHS = (8, 10, 12, 14, 16, 24, 32, 64)
+OVERSHOOT = 1.25  # of floats, after sharpening or resampling
 
 
 class Page(NamedTuple):
@@ -29,3 +33,15 @@ def upright(levels: Levels, orientation: int) -> Levels:
     """As a viewer shows a picture with this TIFF or EXIF orientation."""
     turned = levels.swapaxes(0, 1) if is_turned(orientation) else levels
     return turned[:: -1 if orientation in (3, 4, 7, 8) else 1, :: -1 if orientation in (2, 3, 6, 7) else 1]
+
+
+def finite(levels: Levels) -> Levels:
+    return np.nan_to_num(levels, posinf=0, neginf=0) if levels.dtype.kind == "f" else levels
+
+
+def least_white(levels: Levels) -> float:
+    """The top of the least depth that holds these levels. Floats may also run from 0 to 1."""
+    brightest, whites = finite(levels).max().item(), [2**bits - 1 for bits in DEPTHS]
+    if levels.dtype.kind == "f":
+        return float(max(brightest, next((top for top in (1, *whites) if brightest <= top * OVERSHOOT), 0)))
+    return int(min(np.iinfo(levels.dtype).max, next(top for top in whites if brightest <= top)))

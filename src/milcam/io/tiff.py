@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile
 
-from milcam.io.page import Levels, Page, is_turned, upright
+from milcam.io.page import Levels, Page, is_turned, least_white, upright
 
 JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG)
 COLOUR_SPACES = {PHOTOMETRIC.SEPARATED: "CMYK", PHOTOMETRIC.YCBCR: "YCbCr", PHOTOMETRIC.CIELAB: "LAB"}
@@ -50,6 +50,8 @@ class TiffPages:
 
     def _plane(self, series: Any, index: int) -> Levels:
         key = series.keyframe
+        if key.dtype is None or not key.size:
+            raise ValueError("its header describes no pixels")
         if series.is_truncated:  # one directory, with all planes end to end behind it
             offset = key.dataoffsets[0] + index * key.nbytes
             levels = self._tiff.filehandle.read_array(self._tiff.byteorder + key.dtype.char, key.size, offset)
@@ -65,7 +67,7 @@ class TiffPages:
     def _require_whole(self) -> None:
         """tifffile makes do with the planes that it finds."""
         handle, stored = self._tiff.filehandle, sum(len(planes) for _, planes in self._pages)
-        handle.seek(self._tiff.pages.next_page_offset)
+        handle.seek(self._tiff.pages.next_page_offset or 0)
         (following,) = struct.unpack(self._tiff.tiff.offsetformat, handle.read(self._tiff.tiff.offsetsize))
         if following >= handle.size or (self._tiff.imagej_metadata or {}).get("images", 1) > stored:
             raise ValueError("it is cut short")
@@ -121,8 +123,9 @@ def _as_grey_or_rgb(levels: Levels, key: Any) -> tuple[Levels, int | None]:
     if levels.dtype == bool:
         levels = levels.astype(np.uint8)
     if key.photometric == PHOTOMETRIC.MINISWHITE and "PhotometricInterpretation" in key.tags:
-        black = white or (max(1, np.nanmax(levels)) if levels.dtype.kind == "f" else np.iinfo(levels.dtype).max)
-        levels = np.concatenate([black - levels[..., :1], levels[..., 1:]], axis=2)
+        grey = levels[..., :1]
+        black = white or (255 if levels.dtype == np.uint8 else least_white(grey))
+        levels = np.concatenate([(black - grey).astype(grey.dtype), levels[..., 1:]], axis=2)
     elif (mode := COLOUR_SPACES.get(key.photometric)) and not (mode == "YCbCr" and key.compression in JPEG):
         stored = (levels[..., : Image.getmodebands(mode)] >> 8 * (levels.itemsize - 1)).astype(np.uint8)
         return np.asarray(Image.frombytes(mode, levels.shape[1::-1], stored.tobytes()).convert("RGB")), None

@@ -90,7 +90,8 @@ class Frames:
                 if math.prod(volume.shape) > MOST_VOXELS:
                     raise InputError(f"{self.source}: more than {MOST_VOXELS:,} voxels. Crop or shrink it.")
                 return volume.shape[2], *volume.shape[:2]
-            return frame_count(self.source), *next(video_pages(self.source)).levels.shape[:2]
+            height, width = next(video_pages(self.source)).levels.shape[:2]
+            return frame_count(self.source), height, width
 
     def _is_stretched(self, page: Page) -> bool:
         return self.is_volume or page.levels.dtype != np.uint8
