@@ -143,7 +143,7 @@ audit:
 
 summary:
   by: []  # the columns to group by: any of the sheet's, and `depth_class`, `campaign` and `season`
-  depth_classes_cm: []  # the classes' lower limits; with none, up to 8 of equal thickness
+  depth_classes_cm: []  # the classes' lower limits; with none, up to 10 of equal thickness
 
 turnover:
   longest_gap: 2  # at how many visits in a row a root may be missed, and still be the same root

@@ -20,7 +20,7 @@ class InputError(Exception):
 def plain_message(error: BaseException | None) -> str | None:
     """What to tell the user, if this is theirs to mend. Libraries wrap a disk's errors, or keep only their text."""
     if error is None or isinstance(error, InputError):
-        return error and str(error)
+        return None if error is None else str(error)
     for number, remedy in DISK_REMEDIES.items():
         if os.strerror(number) in str(error):
             return f"{getattr(error, 'filename', None) or os.getcwd()}: {os.strerror(number).lower()}. {remedy}"

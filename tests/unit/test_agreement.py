@@ -98,6 +98,17 @@ def test_a_season_unlike_the_training_images_is_said_first():
     assert warnings([*usual, *empty[:4]]).model[0].startswith("Most images of 2024-06-01 are unlike")
 
 
+def test_a_bias_that_differs_between_dates_is_said():
+    def visit(date, share):
+        return [
+            image(f"{date}{n}", share * n + n % 2, "test", details={"campaign": date}, traced={"length_px": n})
+            for n in range(50, 56)
+        ]
+
+    assert not warnings([*visit("May", 1), *visit("June", 1)]).model
+    assert "-49 % for June and +1 % for May" in warnings([*visit("May", 1), *visit("June", 0.5)]).model[-1]
+
+
 def test_a_windows_row_keeps_the_users_columns_and_its_change():
     def visit(name, length, date, **more):
         return image(name, length, details={"tube": "1", "window": "2", "date": date, "crop": "oat"} | more)

@@ -74,19 +74,25 @@ def test_millimetres_need_a_scale_on_every_image_of_the_group():
     assert (scaled["length_mm"], scaled["length_per_area_mm_per_mm2"], mixed["length_mm"]) == (3, 0.375, None)
 
 
-def test_a_missed_window_gets_yates_estimate():
-    lengths = {1: (10, 20, 30), 2: (50, 70, 80), 3: (100, None, 140)}
+def test_a_visit_is_compared_with_the_fullest_on_the_windows_that_both_have():
+    lengths = {(1, 1): (10, 20, 30), (1, 2): (20, 60, None), (2, 1): (5, 20, 50), (3, 1): (None, 120, None)}
     rows = [
-        image(1 + window // 3, window, date, length)
-        for window, own in lengths.items()
+        image(*place, date, length)
+        for place, own in lengths.items()
         for date, length in zip((MAY, JUNE, JULY), own, strict=True)
         if length
     ]
     may, june, july = summarise(rows, ["date"])
-    missed = (3 * (100 + 140) + 3 * (20 + 70) - 500) / (2 * 2)
-    assert (june[MEAN], june[MATCHED]) == pytest.approx((0.45, (0.45 + missed / 100) / 2))
-    assert (june["windows"], june["filled_windows"], june[f"{MATCHED}_se"]) == (2, 1, None)
-    assert (may[MATCHED], july[f"{MATCHED}_se"]) == pytest.approx((may[MEAN], july[f"{MEAN}_se"]))
+    assert [(row["matched_to"], row["matched_windows"]) for row in (may, june, july)] == [
+        (JUNE, 3),
+        (JUNE, 4),
+        (JUNE, 2),
+    ]
+    assert (june[MATCHED], june[f"{MATCHED}_se"]) == pytest.approx((0.6, math.sqrt((0.04 + 0.16 + 0.36) / 2 / 3)))
+    # Tubes 1 and 2 hold 0.15 and 0.05 in May, a third of their 0.4 and 0.2 in June.
+    assert (may[MEAN], may[MATCHED], may[f"{MATCHED}_se"]) == pytest.approx((0.1, 0.6 / 3, 0.05))
+    # July's two windows have each gained, by 0.2 on average, though its plain mean is below June's.
+    assert (july[MEAN], july[MATCHED], july[f"{MATCHED}_se"]) == pytest.approx((0.4, 0.8, 0.1))
 
 
 def test_adding_bare_windows_is_no_decline():
@@ -96,23 +102,23 @@ def test_adding_bare_windows_is_no_decline():
     assert may[MATCHED] == pytest.approx(june[MATCHED])
 
 
-def test_visits_that_share_few_windows_are_separate_series():
+def test_visits_that_share_few_windows_are_not_compared():
     rows = [image(1, window, MAY, 10) for window in range(4)] + [image(1, window, JUNE, 90) for window in range(3, 7)]
-    points = [(row["series"], row["filled_windows"], row[MATCHED]) for row in summarise(rows, ["date"])]
-    assert points == [(1, 0, 0.1), (2, 0, 0.9)]
+    points = [(row["matched_to"], row["matched_windows"], row[MATCHED]) for row in summarise(rows, ["date"])]
+    assert points == [(MAY, 4, 0.1), (JUNE, 4, 0.9)]
 
 
 @given(st.integers(0, 1000))
-def test_growth_that_is_the_same_everywhere_is_recovered_whatever_was_missed(seed):
+def test_a_change_that_is_the_same_everywhere_is_recovered_whatever_was_missed(seed):
     rng = np.random.default_rng(seed)
-    levels, growth = rng.uniform(0, 50, (3, 4)), {MAY: 0, JUNE: 30, JULY: 20}
+    levels, changes = rng.uniform(1, 50, (3, 4)), {MAY: (0.5, 0), JUNE: (1, 0), JULY: (1, 20)}
     rows = [
-        image(tube, window, date, level + grown)
+        image(tube, window, date, times * level + plus)
         for (tube, window), level in np.ndenumerate(levels)
-        for date, grown in growth.items()
-        if date == JUNE or window == 0 or rng.random() < 0.6
+        for date, (times, plus) in changes.items()
+        if date == JUNE or window == tube == 0 or (window < 3 and rng.random() < 0.6)
     ]
-    expected = [(levels.mean() + grown) / 100 for grown in growth.values()]
+    expected = [(times * levels.mean() + plus) / 100 for times, plus in changes.values()]
     assert [row[MATCHED] for row in summarise(rows, ["date"])] == pytest.approx(expected)
 
 

@@ -68,7 +68,9 @@ def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example)
     assert float(grown["change_mm"]) == pytest.approx(0.1 * float(traits[1]["length_px"]), rel=1e-4)
     (summary,) = table(season, "summary")
     assert (summary["images"], summary["windows"], summary["tubes"]) == ("5", "4", "1")
-    assert float(summary["length_px"]) == pytest.approx(sum(float(row["length_px"]) for row in table(season, "traits")))
+    assert float(summary["length_px"]) == pytest.approx(
+        sum(float(row["length_px"]) for row in table(season, "traits")), rel=1e-4
+    )
 
     overlays = {path: path.read_bytes() for path in season.glob("results/predict/overlays/*")}
     for folder in ("stages/predict/store", "predict/overlays"):

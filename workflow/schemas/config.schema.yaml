@@ -403,7 +403,7 @@ $defs:
         type: array
       depth_classes_cm:
         default: []
-        description: the classes' lower limits; with none, up to 8 of equal thickness
+        description: the classes' lower limits; with none, up to 10 of equal thickness
         items: {exclusiveMinimum: 0, type: number}
         title: Depth Classes Cm
         type: array

@@ -42,7 +42,7 @@ def predict_images(recipe: Recipe, samples: Sequence[Sample], threads: int, arch
     # The CRF and the tracing hold Python's lock, so processes are faster. Many GPUs admit only one.
     processes, batch = (1, GPU_BATCH) if may_use_a_gpu(recipe.device) else (max(1, min(threads, len(samples))), 1)
     outcomes = in_processes(partial(_analyse, recipe, threads // processes), samples, processes, batch)
-    records = []
+    records: list[Record] = []
 
     def files() -> Iterator[tuple[str, bytes]]:
         for sample, outcome in progress(outcomes, "Segmenting", len(samples)):

@@ -27,10 +27,10 @@ def _faint_length(model: Model, logits: Scores, visible: Mask, mask: Mask) -> fl
     """The length, in the image's pixels, that the model nearly called root."""
     width, even = model.site.root_width * model.site.scale, float(logit(model.crf.threshold))
     apart = visible & (cv2.dilate(mask.view(np.uint8), np.ones((2 * round(width) + 1,) * 2, np.uint8)) == 0)
-    counts = []
+    counts: list[int] = []
     for lower, share in LAXER:
         faint = without_weak_pieces(
             logits > even - lower, logits, width, share * model.crf.least_evidence, even - lower
         )
-        counts.append(np.count_nonzero(skeletonize(faint) & apart) if (faint & apart).any() else 0)
+        counts.append(int(np.count_nonzero(skeletonize(faint) & apart)) if (faint & apart).any() else 0)
     return float(np.mean(counts)) / model.site.scale

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from milcam.io.files import Record
 from milcam.predict.agreement import TRAINING, Comparison
 from milcam.predict.familiarity import familiar_distance
-from milcam.predict.groups import text_of
+from milcam.predict.groups import grouped, text_of
 from milcam.predict.tables import Measured, Season
 from milcam.study.manifest import Sample
 
@@ -52,9 +52,24 @@ def _about_the_model(season: Season, familiar: float, agreement: Sequence[Record
         yield "No root was found in any image. If they hold roots, label some of them and train again."
     if agreement and abs(bias := agreement[0]["total_bias_percent"] or 0) >= NOTABLE_BIAS_PERCENT:
         which = f"{agreement[0]['images']} {agreement[0]['set']} images".replace(" unknown", "")
-        yield f"On {which}, the total length is {abs(bias):.0f} % {'over' if bias > 0 else 'under'} the traced one."
+        yield (
+            f"On {which}, the total length is {abs(bias):.0f} % {'over' if bias > 0 else 'under'} the traced one. "
+            "`milcam audit` corrects totals for that."
+        )
+    yield from _uneven_biases(agreement)
     if agreement and agreement[0]["set"] == TRAINING:
         yield "Only training images were traced, so the agreement flatters the model. Trace some `test` images."
+
+
+def _uneven_biases(agreement: Sequence[Record]) -> Iterator[str]:
+    """Two groups whose intervals do not overlap."""
+    bounded = (row for row in agreement if row["by"] not in ("", "split") and row["total_bias_percent_low"] is not None)
+    for (column,), rows in grouped(bounded, ["by"]).items():
+        low = min(rows, key=lambda row: row["total_bias_percent_high"])
+        high = max(rows, key=lambda row: row["total_bias_percent_low"])
+        if low["total_bias_percent_high"] < high["total_bias_percent_low"]:
+            both = " and ".join(f"{row['total_bias_percent']:+.0f} % for {row['group']}" for row in (low, high))
+            yield f"The bias differs by {column}, and may pass for an effect: it is {both}."
 
 
 def _about_the_input(

@@ -14,7 +14,7 @@ from milcam.io.files import Record
 Key = tuple[str, ...]
 
 CLASS_COLUMNS = ("depth_class", "campaign", "season")
-MOST_DEPTH_CLASSES = 8
+MOST_DEPTH_CLASSES = 10
 CAMPAIGN_DAYS = 7
 SEASON_GAP_DAYS = 120
 

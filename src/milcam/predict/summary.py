@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from milcam.io.files import Record, with_details
-from milcam.predict.groups import Key, depth_column, grouped, number_in, shared_columns, tube_of, window_of
+from milcam.predict.groups import Key, depth_column, grouped, number_in, shared_columns, text_of, tube_of, window_of
 from milcam.predict.means import matched_means, tube_mean
 
 Groups = dict[Key, list[Record]]
@@ -35,8 +35,8 @@ def summarise(
     """`rows` are those of traits.tsv. Of the `carried` columns, those come along that no group differs in."""
     groups = grouped(rows, by)
     named = list(dict.fromkeys([*by, *shared_columns(groups.values(), carried)]))
-    matched = _matched(groups, by) if first_of(TIME_COLUMNS, by) else {}
     depth = depth_column(rows) if first_of(DEPTH_COLUMNS, by) else None
+    matched = _matched(groups, by, depth) if first_of(TIME_COLUMNS, by) else {}
     return [
         with_details(
             {},
@@ -70,19 +70,21 @@ def _totals(rows: Sequence[Record]) -> Record:
     return totals
 
 
-def _matched(groups: Groups, by: Sequence[str]) -> dict[Key, Record]:
-    """Groups that differ only in their date are one time course."""
+def _matched(groups: Groups, by: Sequence[str], depth: str | None) -> dict[Key, Record]:
+    """Groups that differ only in their date are one time course, and stand at one depth."""
     courses = defaultdict(list)
     for key in groups:
         courses[tuple(cell for column, cell in zip(by, key, strict=True) if column not in TIME_COLUMNS)].append(key)
-    columns: dict[Key, Record] = defaultdict(dict)
+    columns: dict[Key, Record] = {}
     for keys in courses.values():
         visits = [groups[key] for key in keys]
-        for unit in dict.fromkeys(["px", unit_of([row for rows in visits for row in rows])]):
+        every = [row for rows in visits for row in rows]
+        columns |= dict.fromkeys(keys, _mean_depth(every, depth))
+        for unit in dict.fromkeys(["px", unit_of(every)]):
             for key, point in zip(keys, matched_means(visits, f"length_{unit}", f"visible_area_{unit}2"), strict=True):
-                columns[key] |= {
-                    "series": point.series,
-                    "filled_windows": point.filled_windows,
+                columns[key] = columns[key] | {
+                    "matched_to": text_of(visits[point.reference][0], first_of(TIME_COLUMNS, by) or ""),
+                    "matched_windows": point.windows,
                     f"matched_{per_area(unit)}": point.mean,
                     f"matched_{per_area(unit)}_se": point.se,
                 }

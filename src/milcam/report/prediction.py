@@ -22,7 +22,7 @@ from milcam.report.pictures import Strip, View
 from milcam.report.profiles import Profile
 from milcam.settings.config import Settings
 
-SHOWN_IMAGES = 4
+SHOWN_IMAGES = 5
 
 
 def write_prediction(

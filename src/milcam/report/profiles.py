@@ -9,9 +9,9 @@ from typing import NamedTuple
 from matplotlib.figure import Figure
 
 from milcam.io.files import Record
-from milcam.predict.groups import depth_column, text_of
+from milcam.predict.groups import depth_column, grouped, text_of
 from milcam.predict.summary import DEPTH_COLUMNS, TIME_COLUMNS, first_of, per_area, unit_of
-from milcam.report.figures import Plot, draw, save_figure, title_of
+from milcam.report.figures import MOST_PANELS, Plot, draw, save_figure, title_of
 
 AUDITED = ("audited_per_area", "audited_per_area_low", "audited_per_area_high")
 
@@ -27,11 +27,15 @@ def write_profiles(
 ) -> dict[str, Profile]:
     """`rows` are those of traits.tsv. A figure is left out where they lack what it needs."""
     groups = [column for column in by if column not in (*DEPTH_COLUMNS, *TIME_COLUMNS, "season")]
+    while (
+        len(grouped(rows, groups)) > MOST_PANELS
+    ):  # the column with the most values, such as the tube, is averaged over
+        groups.remove(max(groups, key=lambda column: len(grouped(rows, [column]))))
     depth, time = first_of(DEPTH_COLUMNS, by) or "depth_class", first_of(TIME_COLUMNS, by) or time_column(rows)
     known = {column for column in (depth, time) if any(text_of(row, column) for row in rows)}
     wanted = {"summary": by}
     if depth in known:
-        wanted["depth_profile"] = [*groups, depth, *known - {depth}]
+        wanted["depth_profile"] = [*groups, depth, *[time] * (len(grouped(rows, [time])) > 1)]
     if time in known:
         wanted["time_course"] = [*groups, time]
     folder.mkdir(parents=True, exist_ok=True)
@@ -62,7 +66,7 @@ def _plot(by: Sequence[str], values: Sequence[Record], unit: str, depths: str) -
     depth, time = first_of(DEPTH_COLUMNS, by), first_of(TIME_COLUMNS, by)
     groups = [column for column in by if column not in (*DEPTH_COLUMNS, *TIME_COLUMNS)]
     value, label = f"{'matched_' * bool(time)}{per_area(unit)}", f"Root length per area ({unit}/{unit}²)"
-    plot = Plot("categories", "", value, f"{value}_se", label, count="tubes")
+    plot = Plot("categories", "", value, f"{value}_se", label, count="tubes" * any(row["tubes"] > 1 for row in values))
     plot = replace(plot, interval=AUDITED, interval_label="audited,\n95 % interval")
     if depth:
         title = "Depth (cm)" if depths == "depth_cm" else "Window"
@@ -70,7 +74,9 @@ def _plot(by: Sequence[str], values: Sequence[Record], unit: str, depths: str) -
         seasons = ["season"] if len({row.get("season") for row in values}) > 1 and "season" not in by else []
         return replace(plot, lines=[time], panels=[*groups, *seasons], is_ordered=True) if time else plot
     if time and _are_dates(values, time):
-        return replace(plot, along="time", place=time, lines=groups, breaks=["series", "season"], count="windows")
+        return replace(
+            plot, along="time", place=time, lines=groups, breaks=["matched_to", "season"], count="matched_windows"
+        )
     return plot
 
 

@@ -37,4 +37,6 @@ class Summary(Section):
     by: Annotated[tuple[Column, ...], EachOnce] = key(
         (), "the columns to group by: any of the sheet's, and `depth_class`, `campaign` and `season`"
     )
-    depth_classes_cm: tuple[Positive, ...] = key((), "the classes' lower limits; with none, up to 8 of equal thickness")
+    depth_classes_cm: tuple[Positive, ...] = key(
+        (), "the classes' lower limits; with none, up to 10 of equal thickness"
+    )

@@ -32,7 +32,7 @@ def root_systems(lines: Sequence[Line]) -> list[Root]:
     chains = sorted(_chains(lines, onward), key=lambda chain: -sum(map(_area, chain)))
     roots = [Root(np.vstack([chain[0][:1], *(line[1:] for line in chain)])) for chain in chains]
     passing = {_junction(line[0]): index for index in reversed(range(len(chains))) for line in chains[index][1:]}
-    families, tops = DisjointSet(range(len(roots))), []
+    families, tops = DisjointSet(range(len(roots))), list[Root]()
     for index, root in enumerate(roots):
         bases = sorted((passing[at], side) for side in (0, -1) if (at := _junction(root.points[side])) in passing)
         # The larger of two possible parents is taken, unless that would close a loop.
@@ -51,8 +51,12 @@ def _outward(lines: Sequence[Line], end: End) -> Line:
     return lines[end[0]][:: end[1] or 1]
 
 
+def _steps(line: Line) -> Line:
+    return np.asarray(np.hypot(*np.diff(line[:, :2].T)))
+
+
 def _area(line: Line) -> float:
-    return float(np.hypot(*np.diff(line[:, :2], axis=0).T) @ line[1:, 2])
+    return float(_steps(line) @ line[1:, 2])
 
 
 def _through(lines: Sequence[Line], ends: Sequence[End]) -> Iterator[tuple[End, End]]:
@@ -60,7 +64,7 @@ def _through(lines: Sequence[Line], ends: Sequence[End]) -> Iterator[tuple[End, 
     headings, widths = {}, {}
     for end in ends:
         arm = _outward(lines, end)
-        ahead = arm[min(len(arm) - 1, np.searchsorted(np.hypot(*np.diff(arm[:, :2].T)).cumsum(), LOOK_AHEAD) + 1)]
+        ahead = arm[min(len(arm) - 1, int(np.searchsorted(_steps(arm).cumsum(), LOOK_AHEAD)) + 1)]
         headings[end], widths[end] = complex(*(ahead - arm[0])[:2]), max(float(ahead[2]), 0.5)
 
     def bend(pair: tuple[End, End]) -> float:
