@@ -3,9 +3,12 @@
 python benchmarks/turnover.py drawn SHEET --model FOLDER   known histories, over the soil of a set with masks
 python benchmarks/turnover.py season SHEET --model FOLDER  a time series with traced masks
 python benchmarks/turnover.py traced SHEET                 a series with masks/ and tracings.tsv beside its sheet
+    python benchmarks/turnover.py scaling SHEET                time and memory, on copies of a series with masks
 """
 
 import argparse
+import os
+import shutil
 import tempfile
 from collections import defaultdict
 from datetime import date, timedelta
@@ -31,9 +34,19 @@ VISITS, ROOTS, PLAY = 7, 7, 30
 KINDS = {"changing": 24, "tangled": 12, "still": 6}  # windows of each
 
 
-def run(study: Path, sheet: Path, source: str, cores: int, *targets: str) -> dict[str, list[Record]]:
-    snakemake(study, ["turnover", *targets], [f"images={sheet.resolve()}", source, "device=cpu"], cores)
+def cost(study: Path, target: str, sheet: Path, source: str, cores: int) -> Record:
+    before = os.times()
+    peak = snakemake(study, [target], [f"images={sheet.resolve()}", source, "device=cpu"], cores)["peak_mb"]
+    return {"CPU seconds": sum(os.times()[2:4]) - sum(before[2:4]), "peak MB": peak}
+
+
+def tables_of(study: Path) -> dict[str, list[Record]]:
     return {table.stem: read_table(table) for table in (study / "results/turnover").glob("*.tsv")}
+
+
+def run(study: Path, sheet: Path, source: str, cores: int) -> dict[str, list[Record]]:
+    cost(study, "turnover", sheet, source, cores)
+    return tables_of(study)
 
 
 def total(rows: list[Record], *columns: str) -> float:
@@ -109,7 +122,7 @@ def _histories(sightings: list[Record], shots: list[simulation.Shot]) -> list[Re
 
 
 def season(sheet: Path, model: Path, study: Path, cores: int) -> list[Record]:
-    tables = run(study, sheet, f"model={model.resolve()}", cores, "predict")
+    costs = [cost(study, target, sheet, f"model={model.resolve()}", cores) for target in ("predict", "turnover")]
     windows = into_series(read_samples(sheet, ("image",)))
     visits = max(map(len, windows))
     lengths, whole, overlaps = (defaultdict(lambda: np.zeros(3)) for _ in range(3))
@@ -129,15 +142,11 @@ def season(sheet: Path, model: Path, study: Path, cores: int) -> list[Record]:
     figures["fall from the peak, in windows seen at every visit"] = 1 - course[-1] / course.max(axis=0)
     for split in ("test", "all"):
         figures[f"F1, {split}"] = [2 * own[0] / own[1:].sum() for own in (overlaps[split, 0], overlaps[split, 1])]
-    seconds = [
-        total(
-            [row for table in (study / "results/benchmarks" / rule).iterdir() for row in read_table(table)], "cpu_time"
-        )
-        for rule in ("predict_images", "follow_roots")
-    ]
-    figures["CPU seconds of predicting, and of following"] = seconds
+    figures["CPU seconds of predict, and of turnover after it"] = [own["CPU seconds"] for own in costs]
     rows = [{"figure": name} | dict(zip(columns, map(float, own), strict=False)) for name, own in figures.items()]
-    return rows + [{"figure": name, "with time": share} for name, share in _alignment(windows, tables).items()]
+    return rows + [
+        {"figure": name, "with time": share} for name, share in _alignment(windows, tables_of(study)).items()
+    ]
 
 
 def _alignment(windows: list, tables: dict[str, list[Record]]) -> Record:
@@ -181,9 +190,34 @@ def traced(sheet: Path, study: Path, cores: int) -> list[Record]:
     return [*dated, {"until": "the end"} | {column: total(rows, column) for column in rows[0]} | counts]
 
 
+def scaling(sheet: Path, study: Path, cores: int) -> list[Record]:
+    """Copies of a series as further tubes, and then one more visit to one window."""
+    samples, rows, results = read_samples(sheet, ("image",)), [], []
+    for folder in ("images", "masks"):
+        (study / folder).mkdir(parents=True)
+    for copy in range(4):
+        for sample in samples:
+            for folder, path in (("masks", sample.mask), ("images", sample.path)):
+                (link := study / folder / f"{copy}_{path.name}").symlink_to(path.resolve())
+            rows.append(dict(sample.details) | {"image": f"images/{link.name}", "experiment": copy})
+    for title, count, is_fresh in (
+        ("once", len(samples), True),
+        ("four times", -1, True),
+        ("a new visit", None, False),
+    ):
+        if is_fresh:
+            shutil.rmtree(study / "results", ignore_errors=True)
+        write_table(study / "series.tsv", rows[:count])
+        results.append(
+            {"series": title, "images": len(rows[:count])}
+            | cost(study, "turnover", study / "series.tsv", "masks=masks", cores)
+        )
+    return results
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("kind", choices=("drawn", "season", "traced"))
+    parser.add_argument("kind", choices=("drawn", "season", "traced", "scaling"))
     parser.add_argument("sheet", type=Path)
     parser.add_argument("--model", type=Path)
     parser.add_argument("--study", type=Path, help="where to work; a temporary folder by default")
@@ -191,13 +225,14 @@ if __name__ == "__main__":
     parser.add_argument("--cores", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
     given = parser.parse_args()
-    if given.kind != "traced" and not given.model:
+    if given.kind in ("drawn", "season") and not given.model:
         parser.error(f"{given.kind} needs --model")
     with tempfile.TemporaryDirectory() as scratch:
         folder = given.study or Path(scratch)
         measure = {
             "drawn": lambda: drawn(given.sheet, given.model, folder, given.cores, given.seed),
             "season": lambda: season(given.sheet, given.model, folder, given.cores),
+            "scaling": lambda: scaling(given.sheet, folder, given.cores),
             "traced": lambda: traced(given.sheet, folder, given.cores),
         }
         publish(measure[given.kind](), given.out / f"turnover_{given.kind}.tsv")

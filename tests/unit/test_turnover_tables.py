@@ -65,7 +65,8 @@ def test_rates_are_means_over_tubes(tables):
     (row,) = summarise(tables, [])
     assert row["production_mm_per_mm2_day"] == row["loss_mm_per_mm2_day"] == pytest.approx(9 / 100 / 30)
     assert row["production_mm_per_mm2_day_se"] == pytest.approx(3 / 100 / 30)
-    assert row["turnover_per_year"] == pytest.approx(365.25 / 30 * (6 / 23 + 12 / 26) / 2)
+    assert row["turnover_per_year"] == pytest.approx(365.25 / 30 * 9 / 24.5)
+    assert row["turnover_per_year_se"] == pytest.approx(365.25 / 30 * (12 - 26 * 9 / 24.5) / 24.5)
     assert (row["roots"], row["roots_born"], row["median_lifespan_days"]) == (4, 2, 15)
     assert [own["produced_mm"] for own in summarise(tables, ["tube"])] == [6, 12]
 

@@ -45,7 +45,7 @@ def parser() -> argparse.ArgumentParser:
     commands = top.add_subparsers(dest="command", required=True, title="commands, in the order of use")
     init = commands.add_parser("init", help="start a study from a folder of images, or add its new images")
     label = commands.add_parser("label", help="mark images or tiles as root or soil, or click points, in your browser")
-    commands.add_parser("run", help="run the workflow: milcam run [predict | compare | track] [Snakemake's options]")
+    commands.add_parser("run", help="run the workflow: milcam run [predict | turnover | compare | track] [options]")
     review = commands.add_parser("review", help="correct the model's masks, and let it learn from that")
     audit = commands.add_parser("audit", help="put a random sample of masks right, for totals with 95 %% intervals")
     init.add_argument("images", type=Path, help="searched with its subfolders")

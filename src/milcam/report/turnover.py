@@ -53,7 +53,7 @@ def write_turnover(
         unit=tables.unit,
         overall=next(iter(summarise(tables, [])), None),
         summary=summary,
-        lifespans=lifespans,
+        lifespans=[row for row in lifespans if "all" in (row["diameter_class"], row["depth_class"])],
         figures=figures,
         windows=_windows(tables, strip_folder),
         colours={"new": strips.NEW, "kept": strips.KEPT, "gone": strips.GONE},

@@ -30,7 +30,7 @@ class Atlas:
 def build_atlas(tracings: Sequence[Sequence[Line]], residual: float) -> Atlas:
     """`tracings` are the visits' centre lines in the window's frame, and `residual` is the alignment's."""
     visits = [_sampled(whole_roots(lines)) for lines in tracings]
-    drift = DRIFT * max(residual / 2, typical_distance(visits))
+    drift = DRIFT * typical_distance(visits, residual / 2)
     known, is_recent = _sampled([]), np.zeros(0, bool)
     numbers, states = np.zeros(0, np.intp), []  # points change order as roots join, but keep their numbers
     for visit in visits:

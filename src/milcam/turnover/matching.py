@@ -15,6 +15,7 @@ from milcam.turnover.lines import STEP, Runs, Values
 
 PARALLEL = math.cos(math.radians(30))
 NEIGHBOURS = 8
+PRIOR = 20  # distances as expected, so that a chance meeting of two roots does not set the tolerance
 SAME_RUN = 3.0  # tolerances. Two roots that cross at a slant run together for less
 MOVED = 2.0  # tolerances. A root that goes just as its twin appears this near has only moved
 
@@ -51,15 +52,14 @@ def tolerances(diameters: Values, drift: float) -> Values:
     return np.asarray(np.maximum(diameters / 2, drift) + 1)
 
 
-def typical_distance(visits: Sequence[Points]) -> float:
+def typical_distance(visits: Sequence[Points], expected: float) -> float:
     """From one visit's centre line to the next's: what alignment, tracing and the root's own shifting add up to."""
-    distances = [np.empty(0)]
+    distances = [np.full(PRIOR, expected)]
     for earlier, later in pairwise(filter(len, visits)):
         some = earlier[np.arange(len(earlier)) % 4 == 0]
         twins = _twins(some, later, float(np.median(earlier.diameters)) + 5)
         distances.append(np.abs(twins.across[np.isfinite(twins.distance)]))
-    found = np.concatenate(distances)
-    return float(np.median(found)) if len(found) else 0.0
+    return max(expected, float(np.median(np.concatenate(distances))))
 
 
 def compared(known: Points, is_recent: Mask, visit: Points, drift: float) -> tuple[Mask, Values, Mask]:

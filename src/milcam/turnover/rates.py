@@ -53,7 +53,12 @@ def _rates(changes: Sequence[Record], unit: str) -> Record:
 
 
 def _turnover(changes: Sequence[Record], unit: str) -> Record:
-    """A year's production, at the rate of these intervals, over the mean standing length."""
-    daily = tube_mean(_over_time(changes, unit), f"produced_{unit}", "length_days")
-    mean, error = (None if value is None else value * YEAR for value in daily)
-    return {"turnover_per_year": mean, "turnover_per_year_se": error}
+    """A year's production over the mean standing length. A ratio of means, which a nearly empty tube cannot sway."""
+    rows, produced = _over_time(changes, unit), f"produced_{unit}"
+    production, standing = (tube_mean(rows, amount, "area_days").mean for amount in (produced, "length_days"))
+    if production is None or not standing:
+        return {"turnover_per_year": None, "turnover_per_year_se": None}
+    daily = production / standing
+    misses = [row | {"miss": row[produced] - daily * row["length_days"]} for row in rows]
+    error = tube_mean(misses, "miss", "area_days").se
+    return {"turnover_per_year": YEAR * daily, "turnover_per_year_se": error and YEAR * error / standing}

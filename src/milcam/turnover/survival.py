@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 
+import numpy as np
 from scipy.stats import CensoredData, ecdf
 
 from milcam.io.files import Record
@@ -19,19 +20,12 @@ def survival_curve(roots: Sequence[Record]) -> list[Record]:
         return []
     lifespans = CensoredData.right_censored(*([root[key] for root in born] for key in ("lifespan_days", "censored")))
     curve = ecdf(lifespans).sf
-    with warnings.catch_warnings(action="ignore"):  # there is no interval once every root is gone
+    with warnings.catch_warnings(action="ignore"):  # there is none until a root has gone, or once all have
         interval = curve.confidence_interval(method="log-log")
-    steps = zip(
-        curve.quantiles, curve.probabilities, interval.low.probabilities, interval.high.probabilities, strict=True
-    )
-    return [
-        {"days": float(days)}
-        | {
-            f"survival{end}": float(share if math.isnan(own) else own)
-            for end, own in zip(BOUNDS, (share, low, high), strict=True)
-        }
-        for days, share, low, high in [(0, 1, 1, 1), *steps]
-    ]
+    shares = np.append(1, curve.probabilities)
+    lows, highs = (np.append(1, bound.probabilities) for bound in (interval.low, interval.high))
+    steps = np.column_stack([np.append(0, curve.quantiles), shares, np.fmin(lows, shares), np.fmin.accumulate(highs)])
+    return [dict(zip(("days", *(f"survival{end}" for end in BOUNDS)), step, strict=True)) for step in steps.tolist()]
 
 
 def lifespan(roots: Sequence[Record]) -> Record:
