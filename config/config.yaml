@@ -139,7 +139,6 @@ predict:
 audit:
   size: 0  # how many images `predict` draws, by `seed`; raising it keeps those drawn. `milcam audit` starts with 60
   folder: audit  # where the sample and your answers are kept
-  part_side: 1400  # a larger image is drawn in parts, at most this many pixels across
 
 summary:
   by: []  # the columns to group by: any of the sheet's, and `depth_class`, `campaign` and `season`

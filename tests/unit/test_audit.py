@@ -11,6 +11,8 @@ from milcam.audit.sampling import probabilities, tickets_of, weights_of
 from milcam.audit.totals import audited_totals, read_answers
 from milcam.audit.units import Unit, load_units, save_units
 from milcam.io.boxes import Box
+from milcam.predict.parts import part_lengths
+from milcam.traits.tracing import trace
 
 
 def units_of(lengths, visit="", groups=1, box=Box(0, 0, 300, 40)):  # noqa: B008
@@ -120,3 +122,10 @@ def test_confirmed_masks_and_whole_images_lengths_add_up_over_parts(tmp_path):
         Image.fromarray(line).save(each.answer)
     (row,) = audited_totals(sample, read_answers(sample, "length_mm", {"0.jpg": 70.0})).values()
     assert row["audited_length_px_low"] == row["audited_length_px_high"] == pytest.approx(140 + 400, rel=0.01)
+
+
+def test_a_large_scans_parts_share_its_length():
+    mask = np.zeros((1500, 1000), bool)
+    mask[250:1050, 100:105] = True
+    parts = part_lengths(trace(mask), mask.shape)
+    assert parts == pytest.approx(np.array([[0, 0, 1000, 750, 500], [0, 750, 1000, 750, 300]]), abs=3)

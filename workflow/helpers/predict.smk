@@ -69,6 +69,12 @@ def season_digest(wildcards):
     return digest_of(season(), traced_lengths())
 
 
+def audit_state(wildcards):
+    if workflow.is_main_process and not workflow.dryrun:
+        AUDIT.ask_for(SETTINGS.audit.size)
+    return digest_of(AUDIT.state(), max(AUDIT.size(), SETTINGS.audit.size))
+
+
 @cache
 def last_failure(shard):
     """A job in which an image fails leaves a new mark, so that the next run tries that image again."""

@@ -61,6 +61,8 @@ rule write_prediction:
         summary=report("results/predict/summary.tsv", caption="../report/summary.rst", category="Prediction"),
         traits=report("results/predict/traits.tsv", caption="../report/traits.rst", category="Prediction"),
         by_depth=report("results/predict/by_depth.tsv", caption="../report/by_depth.rst", category="Prediction"),
+        audit="results/predict/audit.tsv",
+        audit_units="results/stages/predict/audit_units.json",
         failures="results/predict/failures.tsv",
         review="results/predict/review.tsv",
         agreement="results/predict/agreement.tsv",
@@ -81,6 +83,7 @@ rule write_prediction:
         settings=PREDICT.plain(),
         summary=SETTINGS.summary.plain(),
         rows=season_digest,
+        audit=audit_state,
         store=PREDICT_STORE,
         code=sources("write_prediction"),
     script:

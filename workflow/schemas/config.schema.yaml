@@ -4,8 +4,6 @@ $defs:
     additionalProperties: false
     properties:
       folder: {default: audit, description: where the sample and your answers are kept, format: path, title: Folder, type: string}
-      part_side: {default: 1400, description: 'a larger image is drawn in parts, at most this many pixels across', minimum: 64,
-        title: Part Side, type: integer}
       size: {default: 0, description: 'how many images `predict` draws, by `seed`; raising it keeps those drawn. `milcam audit`
           starts with 60', maximum: 100000, minimum: 0, title: Size, type: integer}
     title: Audit
@@ -569,7 +567,7 @@ additionalProperties: false
 properties:
   audit:
     $ref: '#/$defs/Audit'
-    default: {folder: audit, part_side: 1400, size: 0}
+    default: {folder: audit, size: 0}
   bags:
     $ref: '#/$defs/Bags'
     default: {per_level: 1}

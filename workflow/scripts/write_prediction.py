@@ -3,6 +3,8 @@ from pathlib import Path
 
 from wiring import job
 
+from milcam.audit.season import AUDIT_COLUMNS, SeasonAudit
+from milcam.audit.units import save_units
 from milcam.io.archives import open_archives
 from milcam.io.files import write_table, write_text
 from milcam.io.model import read_description
@@ -22,16 +24,20 @@ with job(snakemake) as (inputs, outputs, params):
     config, study = frozen.SETTINGS.read(), frozen.SEASON.read()
     model, by = read_description(config.model), config.summary.by
     season = gathered(inputs.records, study.samples, described(study.samples, config.predict, config.summary))
-    summary_by = partial(summarise, season.rows, carried=season.columns)
+    audit = SeasonAudit(season, frozen.TRACED_LENGTHS.read(), config)
+    summary_by = partial(summarise, season.rows, carried=season.columns, further=audit.columns)
     doubts = likely_errors(season.images, model["training_looks"])
     review = review_rows(season.images, doubts, config.predict.review_images, outputs.review)
     comparison = compare(season, frozen.TRACED_LENGTHS.read(), by)
     warnings = find_warnings(season, model["training_looks"], comparison, study.unusable, by)
+    warnings.input.extend(audit.notes())
 
     errors = ({"likely_error_px": doubt.likely_error_px} for doubt in doubts)
     write_table(outputs.traits, (row | error for row, error in zip(season.rows, errors, strict=True)))
     write_table(outputs.summary, summary := summary_by(by))
     write_table(outputs.by_depth, visit_rows(season), VISIT_COLUMNS)
+    write_table(outputs.audit, audit.rows(), AUDIT_COLUMNS)
+    save_units(audit.units, outputs.audit_units)
     write_table(outputs.failures, season.failures, ("image", "error"))
     write_table(outputs.review, review, ("image", "label", "reason", "name"))
     write_table(outputs.compared, comparison.images, ("image",))

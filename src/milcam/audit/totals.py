@@ -1,7 +1,7 @@
 """From the answers to each group's total and interval."""
 
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -38,35 +38,45 @@ def read_answers(sample: AuditSample, column: str = "", traced: Mapping[str, flo
     return answers
 
 
+class Totals:
+    """The summary's columns for any set of images. One with too few answers gets no total."""
+
+    def __init__(self, sample: AuditSample, answers: Answers) -> None:
+        self._answers, self._drawn = answers, {each.unit.key for each in sample.drawn}
+        self._chances: dict[str, float] = {}
+        self._unready: set[str] = set()
+        by_stratum = defaultdict(list)
+        for each in sample.drawn:
+            by_stratum[each.stratum].append(each)
+        for index, units in enumerate(sample.members):
+            self._chances |= (counted := _answered_in_order(by_stratum[index], answers))
+            if len(counted) < min(FEWEST_IN_A_STRATUM, len(units)):
+                self._unready.update(unit.key for unit in units)
+
+    def of(self, units: Sequence[Unit]) -> Record:
+        keys = [unit.key for unit in units]
+        counted = [(unit, self._chances[key]) for unit, key in zip(units, keys, strict=True) if key in self._chances]
+        counts = {"audit_drawn": len(self._drawn.intersection(keys)), "audit_counted": len(counted)}
+        return counts | _columns(units, counted if self._unready.isdisjoint(keys) else [], self._answers)
+
+
 def audited_totals(sample: AuditSample, answers: Answers) -> dict[Group, Record]:
-    """Each group's columns of the summary. A group with too few answers gets no total."""
-    counted, members, unready = defaultdict(list), defaultdict(list), set()
-    for index, units in enumerate(sample.members):
-        usable = _answered_in_order([each for each in sample.drawn if each.stratum == index], answers)
-        for unit, chance in usable:
-            counted[unit.group].append((unit, chance))
-        for unit in units:
-            members[unit.group].append(unit)
-        if len(usable) < min(FEWEST_IN_A_STRATUM, len(units)):
-            unready |= {unit.group for unit in units}
-    drawn = Counter(each.unit.group for each in sample.drawn)
-    return {
-        group: {"audit_drawn": drawn[group], "audit_counted": len(counted[group])}
-        | _columns(units, [] if group in unready else counted[group], answers)
-        for group, units in members.items()
-    }
+    groups, totals = defaultdict(list), Totals(sample, answers)
+    for unit in sample.units:
+        groups[unit.group].append(unit)
+    return {group: totals.of(units) for group, units in groups.items()}
 
 
-def _answered_in_order(drawn: list[Drawn], answers: Answers) -> list[tuple[Unit, float]]:
-    """Up to the first with no answer: what a user skips is no random part of the rest."""
+def _answered_in_order(drawn: list[Drawn], answers: Answers) -> dict[str, float]:
+    """Probabilities by key, up to the first with no answer: what a user skips is no random part of the rest."""
     count = next((place for place, each in enumerate(drawn) if each.unit.key not in answers), len(drawn))
     if count == len(drawn):
-        return [(each.unit, each.probability) for each in drawn]
+        return {each.unit.key: each.probability for each in drawn}
     chances = probabilities(np.array([each.weight for each in drawn[:count]]), drawn[count].ticket)
-    return list(zip((each.unit for each in drawn), chances.tolist(), strict=False))
+    return dict(zip((each.unit.key for each in drawn), chances.tolist(), strict=False))
 
 
-def _columns(units: list[Unit], counted: list[tuple[Unit, float]], answers: Answers) -> Record:
+def _columns(units: Sequence[Unit], counted: list[tuple[Unit, float]], answers: Answers) -> Record:
     columns: Record = {}
     for measure_in in ("px", "mm"):
         predicted, audited = (

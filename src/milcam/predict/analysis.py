@@ -13,6 +13,7 @@ from milcam.masks.corrections import corrected
 from milcam.predict.doubts import doubts
 from milcam.predict.model import Model
 from milcam.predict.overlays import overlay_jpg
+from milcam.predict.parts import part_lengths
 from milcam.predict.places import pixel_size
 from milcam.predict.results import decode_odds, encode_odds, tracing_arrays, tracing_from
 from milcam.predict.store import Arrays, Store, as_array, content_key, key_of, packed
@@ -47,6 +48,7 @@ class Analyst:
         traits = self._traits(sample, result)
         record = {"keys": keys, "is_new": is_new, "shape": own["shape"].tolist(), "traits": traits} | _doubts(own)
         record["own"] = _lengths(self._traits(sample, own) if sample.correction else traits)
+        record["parts"] = own["parts"].tolist()
         if sample.mask:
             record |= self._against_its_mask(sample, record)
         return record, files | {
@@ -83,11 +85,13 @@ def segment(model: Model, image: Pixels) -> Arrays:
 def measure(model: Model, sample: Sample, image: Pixels, earlier: Arrays, correction: Path | None) -> Arrays:
     visible = read_visible(sample.exclude, image.shape)
     mask = corrected(decode_png(earlier["mask"].tobytes()) > 0, correction) & visible
+    tracing = trace(mask)
     numbers: Record = {"visible_area": np.count_nonzero(visible), "shape": mask.shape}
     if not correction:
         numbers |= doubts(model, image, visible, decode_odds(earlier["odds"].tobytes()), mask)
+        numbers["parts"] = part_lengths(tracing, mask.shape)
     pictures = {"mask": as_array(encode_png(mask)), "overlay": as_array(overlay_jpg(image, mask))}
-    return tracing_arrays(trace(mask)) | pictures | {name: np.array(value) for name, value in numbers.items()}
+    return tracing_arrays(tracing) | pictures | {name: np.array(value) for name, value in numbers.items()}
 
 
 def traced_lines(sample: Sample) -> Arrays:

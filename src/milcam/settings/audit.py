@@ -15,6 +15,3 @@ class Audit(Section):
         0, "how many images `predict` draws, by `seed`; raising it keeps those drawn. `milcam audit` starts with 60"
     )
     folder: Path = key(Path("audit"), "where the sample and your answers are kept")
-    part_side: Annotated[int, Field(ge=64)] = key(
-        1400, "a larger image is drawn in parts, at most this many pixels across"
-    )
