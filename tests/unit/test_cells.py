@@ -46,6 +46,11 @@ def test_a_stray_quote_swallows_nothing(rows, separator, place, notes):
     assert [(row.line, list(row.cells.values())) for row in found] == list(enumerate(table[1:], start=2))
 
 
+def test_a_stray_quote_in_a_short_row_swallows_nothing(rows):
+    found = rows('a\tnote\tb\tc\n1\t"old\n2\t5"\t3\t4\n')
+    assert [row.cells["note"] for row in found] == ['"old', '5"']
+
+
 NOTES = st.lists(st.sampled_from(["dry", ", ", "; ", '"', "\n", "5", " ", "é"])).map("".join)
 
 
@@ -132,6 +137,7 @@ def test_a_mark_in_a_number_is_read_as_its_own_column_shows(rows, separator, cel
         (";", "3.000|0.000", 3),
         (",", "003|4.0", 3),
         (",", "1,020|7", 1020),
+        (",", "3E+00|1.2E+01", 3),
         (";", "1.000|1.020", 1000),
         ("\t", "1.000|500", None),
         (",", "3,000", None),
@@ -140,7 +146,7 @@ def test_a_mark_in_a_number_is_read_as_its_own_column_shows(rows, separator, cel
 def test_a_count_with_three_decimals_is_not_thousands(rows, separator, cells, expected):
     row = rows(column(separator, cells))[0]
     if expected is None:
-        with pytest.raises(InputError, match="decimal or thousands"):
+        with pytest.raises(InputError, match=r"decimal or thousands. Write (\d) or \1[0]{3}"):
             row.identifier("a")
     else:
         assert (row.whole_number("a"), row.identifier("a")) == (expected, str(expected))

@@ -1,4 +1,7 @@
+import ast
 import re
+import sys
+from functools import cache
 
 import pytest
 import yaml
@@ -6,6 +9,15 @@ from support import ROOT, config_with
 
 from milcam.nets.gpus import OLDER_BUILD
 from milcam.nets.weights import REVISIONS
+
+DISTRIBUTIONS = {
+    "PIL": "pillow",
+    "cv2": "opencv-python-headless",
+    "pydensecrf": "pydensecrf2",
+    "skimage": "scikit-image",
+    "sklearn": "scikit-learn",
+    "yaml": "pyyaml",
+}
 
 
 def pins(name):
@@ -15,6 +27,35 @@ def pins(name):
 @pytest.mark.parametrize("name", ["core", "torch"])
 def test_cluster_jobs_run_the_versions_that_are_tested(name):
     assert pins(name) <= set((ROOT / "constraints.txt").read_text().split())
+
+
+@cache
+def packages_loaded_by(source, in_functions):
+    found, tree = set(), ast.parse(source.read_text())
+    for node in ast.walk(tree) if in_functions else tree.body:
+        for alias in node.names if isinstance(node, ast.Import | ast.ImportFrom) else ():
+            parts = f"{getattr(node, 'module', '')}.{alias.name}".strip(".").split(".")
+            top = ROOT / "src" if parts[0] == "milcam" else ROOT / "workflow/scripts"
+            own = [top.joinpath(*parts[: end + 1]).with_suffix(".py") for end in range(len(parts))]
+            if own := [path for path in own if path.is_file()]:
+                found |= packages_loaded_by(own[-1], in_functions)
+            elif parts[0] not in (*sys.stdlib_module_names, "milcam"):
+                found.add(DISTRIBUTIONS.get(parts[0], parts[0].replace("_", "-")))
+    return found
+
+
+def test_each_rules_environment_has_what_its_script_imports():
+    rules = "\n".join(path.read_text() for path in ROOT.glob("workflow/rules/*.smk"))
+    scripts = re.findall(r'conda:\s+(.+)(?:\n    .*)*?\s+script:\s+"\.\./(.+)"', rules)
+    assert len(scripts) == rules.count("script:")
+    have = {name: {pin.partition("==")[0] for pin in pins(name)} for name in ("core", "torch")}
+    missing = {}
+    for environment, script in scripts:
+        name = "core" if "core" in environment else "torch"
+        # Functions import the networks' libraries late, so that the other rules need none.
+        if lacking := packages_loaded_by(ROOT / "workflow" / script, name == "torch") - have[name]:
+            missing[script] = lacking
+    assert not missing
 
 
 def test_the_environment_for_older_gpus_differs_in_torch_alone():

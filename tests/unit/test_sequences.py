@@ -110,6 +110,13 @@ def test_a_mask_volume_keeps_the_affine_and_drops_the_scaling(tmp_path):
     assert np.array_equal(written.get_fdata(), masks)
 
 
+def test_a_volume_is_loaded_once(tmp_path, monkeypatch):
+    loads, load = [], nibabel.arrayproxy.ArrayProxy.__array__
+    source = as_volume(tmp_path, LEVELS.astype(np.int16))
+    monkeypatch.setattr(nibabel.arrayproxy.ArrayProxy, "__array__", lambda self: loads.append(self) or load(self))
+    assert (len(list(Frames(source).pictures())), len(loads)) == (11, 1)
+
+
 def test_camera_frames_go_by_date(tmp_path):
     names = ["E_T1_L1_30.06.24_120000_1_AB.png", "E_T1_L1_02.07.24_120000_2_AB.png"]
     for name in names:

@@ -64,6 +64,12 @@ def test_a_sheet_as_people_save_it_means_the_same(folder, text, encoding):
     assert meaning(saved(folder, text, encoding)) == expected
 
 
+def test_cells_that_look_alike_name_one_group(folder):
+    text = "image,label,tube,site\nim/é 1.jpg,no root,A 1,Pré sec\nim/b.jpg,no\xa0root,A\xa01,Pre\u0301\xa0sec\n"
+    first, second = meaning(saved(folder, text))
+    assert first[1:] == second[1:] == (False, (("tube", "A 1"), ("site", "Pré sec")))
+
+
 def test_a_workbook_means_the_same(folder):
     book = openpyxl.Workbook()
     book.active.append(["My study"])

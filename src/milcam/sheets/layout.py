@@ -99,9 +99,10 @@ def _records(lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]
 
 
 def _holds_rows(cells: list[str], separator: str, first_line: str) -> bool:
-    """A note of several lines is prose, with a space after each comma."""
+    """A note of several lines is prose, with a space after each comma and no tab."""
     between_cells = re.escape(separator) + ("" if f'{separator} "' in first_line else "(?! )")
-    return any(re.search("[\r\n]", cell) and len(re.findall(between_cells, cell)) >= len(cells) - 1 for cell in cells)
+    fewest = 1 if separator == "\t" else len(cells) - 1
+    return any(re.search("[\r\n]", cell) and len(re.findall(between_cells, cell)) >= fewest for cell in cells)
 
 
 def _literal_cells(line: str, separator: str) -> list[str]:

@@ -45,7 +45,8 @@ class Column:
         is_usual = mark == ("," if self.separator == ";" else ".")
         if is_usual and not decimals and not (is_whole and self._has_bare_numbers):
             return False
-        raise ValueError(f"That may be a decimal or thousands. Write {cell}0 or {cell.replace(mark, '')}.")
+        as_decimal = cell.partition(mark)[0] if is_whole else f"{cell}0"
+        raise ValueError(f"That may be a decimal or thousands. Write {as_decimal} or {cell.replace(mark, '')}.")
 
     @cached_property
     def _marks(self) -> tuple[set[str], set[str]]:

@@ -49,12 +49,12 @@ class Row:
 
     def identifier(self, column: str) -> str:
         """007, 7 and 7.0 are the same tube. Other text stays."""
-        if re.fullmatch(r"\d+([.,]0+)?|\d{1,3}([\s,.']\d{3})+|\d[.,]\d+[Ee]\+\d\d", cell := self.text(column)):
+        if re.fullmatch(r"\d+([.,]0+)?|\d{1,3}([\s,.']\d{3})+|\d([.,]\d+)?[Ee]\+\d\d", cell := self.text(column)):
             return str(int(cell) if cell.isdecimal() else self.whole_number(column))
-        return cell
+        return as_it_looks(cell)
 
     def choice(self, column: str, meanings: dict[str, T], remedy: str) -> T | None:
-        if not (cell := self.text(column)):
+        if not (cell := as_it_looks(self.text(column))):
             return None
         if cell.lower() not in meanings:
             raise self.error(f"unknown {column} '{cell}'. {remedy}")
@@ -157,6 +157,11 @@ def parse_rows(rows: Sequence[R], parse: Callable[[R], T]) -> list[T]:
 def file_key(path: Path) -> str:
     """Equal for two ways of writing one file's path."""
     return normalize("NFC", os.path.join(_real_folder(os.path.join(os.getcwd(), path.parent)), path.name))
+
+
+def as_it_looks(cell: str) -> str:
+    """Two cells that look alike must name one group, whichever space or accent they were typed with."""
+    return normalize("NFC", cell).replace("\xa0", " ")
 
 
 def column_key(heading: str) -> str:

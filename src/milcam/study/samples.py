@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from milcam.errors import InputError, refuse
 from milcam.sheets.dates import DAY_FIRST, MONTH_FIRST, listed, only_date, read_dates
 from milcam.sheets.file_names import name_details, name_readings
-from milcam.sheets.reading import YES_OR_NO, Row, file_key, parse_rows, path_cell, read_sheet
+from milcam.sheets.reading import YES_OR_NO, Row, as_it_looks, file_key, parse_rows, path_cell, read_sheet
 from milcam.study.manifest import Sample
 
 LABELS: dict[str, bool | None] = YES_OR_NO | {
@@ -75,7 +75,8 @@ def with_tube_exclusions(samples: Sequence[Sample], sheet: Path) -> list[Sample]
     tubes = {_window_of(sample)[1] for sample in samples}
 
     def add(row: Row) -> None:
-        place = tuple(map(str.casefold, (row.text("experiment"), row.identifier("tube"), row.identifier("window"))))
+        named = (as_it_looks(row.text("experiment")), row.identifier("tube"), row.identifier("window"))
+        place = tuple(map(str.casefold, named))
         if place in masks:
             raise row.error("this tube and window stand twice. Keep one row.")
         if place[1] not in tubes and not place[1].isdecimal() and all(map(str.isdecimal, tubes)):
@@ -108,7 +109,7 @@ def with_unique_names(samples: Sequence[Sample]) -> list[Sample]:
 
 
 def _window_of(sample: Sample) -> tuple[str, ...]:
-    return tuple(sample.detail(column).casefold() for column in ("experiment", "tube", "window"))
+    return tuple(as_it_looks(sample.detail(column)).casefold() for column in ("experiment", "tube", "window"))
 
 
 def _name_options(image: PurePosixPath) -> list[str]:
@@ -120,7 +121,7 @@ def _name_options(image: PurePosixPath) -> list[str]:
 def _parse_sample(row: Row) -> Sample:
     if (path := row.existing_path("image")) is None:
         raise row.error("the image cell is empty. Name an image, or delete the row.")
-    details = {column: cell for column, cell in row.cells.items() if column not in OWN_COLUMNS}
+    details = {column: as_it_looks(cell) for column, cell in row.cells.items() if column not in OWN_COLUMNS}
     details |= {column: row.identifier(column) for column in ("tube", "window") if column in details}
     for column in (column for column in NUMBER_COLUMNS if column in details):
         value = row.number(column)

@@ -4,12 +4,11 @@ import hashlib
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from unicodedata import normalize
 
 from milcam.errors import InputError
 from milcam.settings.config import Settings
 from milcam.sheets.file_names import frame_files
-from milcam.sheets.reading import Row, parse_rows, read_sheet
+from milcam.sheets.reading import Row, as_it_looks, parse_rows, read_sheet
 from milcam.study.manifest import stamp
 
 # It names a folder beside the report and the tables, and travels to cluster jobs on a command line.
@@ -35,7 +34,7 @@ def read_sequences(sheet: Path) -> dict[str, Sequence]:
     first: dict[str, Row] = {}
 
     def parse(row: Row) -> Sequence:
-        name = normalize("NFC", row.cells.get("name", "")).replace("\xa0", " ")
+        name = as_it_looks(row.cells["name"])
         if not re.fullmatch(NAME_PATTERN, name):
             raise row.error(f"the name '{name}' cannot name a folder. Use letters, digits, spaces and _ - . ( ) only.")
         if (earlier := first.setdefault(name.casefold(), row)) is not row:
