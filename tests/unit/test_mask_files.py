@@ -69,6 +69,8 @@ CLEAR, RED = (0, 0, 0, 0), (255, 0, 0, 180)
         ("clear_margin.png", with_soil(coloured((0, 0, 0, 255), *[(255, 255, 255, 255)] * 3), 0), MASK),
         ("annotation.png", with_soil(coloured(CLEAR, RED, RED, RED), 180), MASK),
         ("all_annotated.png", coloured((0, 255, 0, 180), RED, RED, RED), MASK),
+        ("blended.png", coloured((0, 255, 0, 180), RED, (200, 55, 0, 180), RED), MASK),
+        ("with_yellow.png", coloured(CLEAR, RED, (0, 255, 0, 180), (255, 255, 0, 180)), MASK),
         ("soil_annotation.png", with_soil(coloured(*[CLEAR] * 4), 180), MASK & False),
     ],
 )

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from milcam.io.page import Levels, Page
 
 NEARLY_BLACK = 32
+BLEND_ROUNDING = 8
 FEW_NUMBERS = 64  # no tool draws soft edges in so few levels
 
 
@@ -51,8 +52,11 @@ def _red_strokes(colours: Levels, alpha: Levels | None) -> Levels | None:
     if colours[..., 2].any(where=True if alpha is None else alpha > 0):
         return None
     strength = np.full(colours.shape[:2], 255, np.uint8) if alpha is None else alpha
-    red, green = ((colours[..., channel] > 0) & (strength > 0) for channel in (0, 1))
-    is_annotation = np.array_equal(red ^ green, strength > 0)
+    painted, reds, greens = strength > 0, colours[..., 0], colours[..., 1]
+    red = painted & (reds > greens)
+    # A soft brush or a resize blends the two where they meet.
+    is_blend = np.abs(reds.astype(np.float32) + greens - 255) <= BLEND_ROUNDING
+    is_annotation = (((reds > 0) ^ (greens > 0)) | is_blend).all(where=painted)
     is_green_pen = not red.any() and strength.max() >= 255  # RootPainter's strokes are translucent
     return strength * red if is_annotation and not is_green_pen else None
 

@@ -88,7 +88,9 @@ def _day_part(cell: str) -> str:
 def _readings(cell: str) -> Readings:
     if serial := re.fullmatch(r"([34]\d{4})([.,]\d+)?", cell):
         return {"plain": SPREADSHEET_EPOCH + timedelta(days=int(serial[1]))}
-    day_part = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", _day_part(cell))
+    # No month is 19 or 20, so eight digits show at which end their year stands.
+    day_part = re.sub(r"^(\d\d)(\d\d)((?:19|20)\d\d)$", r"\1 \2 \3", _day_part(cell))
+    day_part = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", day_part)
     parts = re.split(r"[\s,./_年月日-]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", day_part))
     words = " ".join(part[:3] if part.isalpha() else part for part in parts if part)
     readings = {}

@@ -11,11 +11,11 @@ from milcam.errors import InputError
 from milcam.sheets.dates import Readings, by_spelling, joint_readings, listed, narrowed, only_date
 
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff", ".bmp", ".webp")
-DATE = r"\d{1,4}[.-]\d\d?[.-]\d{1,4}|\d{4}_?\d\d_?\d\d"
+DATE = r"\d{1,4}[.-](?:\d\d?|[a-z]{3})[.-]\d{1,4}|\d{4}_?\d\d_?\d\d|\d\d_\d\d_(?:19|20)\d\d"
 # A number without L in the window's place counts the visits.
 CAMERA_NAME = re.compile(
     rf"(?:(?P<experiment>.*)_)?T(?P<tube>\d+)_(?:L(?P<window>\d+)|\d+(?=_(?:{DATE})))"
-    rf"(?:_(?P<date>{DATE})(?:_\d{{6}}_(?P<session>\d+))?)?(?:[_ ].*)?",
+    rf"(?:_(?P<date>{DATE})(?:_\d\d[.-]?\d\d[.-]?\d\d_(?P<session>\d+)|[T-]\d[\d.-]*)?)?(?:[_ ].*)?",
     re.IGNORECASE,
 )
 
