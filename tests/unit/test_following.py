@@ -100,18 +100,32 @@ def test_what_one_visit_cannot_see_is_no_change():
     assert [root["absent_after"] for root in roots(taped, None)] == [None, None]
 
 
-@pytest.mark.parametrize(("level", "last"), [(-2, 3), (-5.5, 1)])
-def test_a_faded_root_is_found_again_only_where_the_image_shows_it(level, last):
-    fading = straight((60, 60), (260, 90), [1, 1, 1, 1])
-    shots, sure = shots_of([ALWAYS, fading]), shots_of([ALWAYS, straight((60, 60), (260, 90), [1, 1, 0, 0])])
-    visits = [
-        visit(shot, mask=own.mask, log_odds=odds((own.mask, 5), (shot.mask, level)))
-        for shot, own in zip(shots, sure, strict=True)
-    ]
+@pytest.mark.parametrize("sign", ["line", "image", "patch", "none"])
+def test_a_faded_root_is_found_again_only_where_the_model_or_the_image_shows_a_line(sign):
+    shots, sure = (shots_of([ALWAYS, straight((60, 60), (260, 90), own)]) for own in ([1, 1, 1, 1], [1, 1, 0, 0]))
+    visits = []
+    for shot, own in zip(shots, sure, strict=True):
+        hint = {"line": shot.mask, "patch": np.indices(shot.mask.shape)[0] < 105}.get(sign, own.mask)
+        visits.append(
+            visit(shot if sign == "image" else own, mask=own.mask, log_odds=odds((own.mask, 5), (hint, -2)))
+        )
     history = follow(visits, 2)
-    assert spans(history) == [(0, last), (0, 3)]
     helped = helped_mask(history, 3, visits[3])
-    assert helped is None if last == 1 else (helped & shots[3].mask).sum() > 0.85 * (helped | shots[3].mask).sum()
+    if sign in ("patch", "none"):
+        assert spans(history) == [(0, 1), (0, 3)] and helped is None
+    else:
+        assert spans(history) == [(0, 3), (0, 3)]
+        assert (helped & shots[3].mask).sum() > 0.85 * (helped | shots[3].mask).sum()
+
+
+@pytest.mark.parametrize(("is_real", "level"), [(False, 0), (True, 0), (False, 5)])
+def test_a_stub_that_is_never_clear_is_not_spread_over_the_season(is_real, level):
+    shots, clean = shots_of([ALWAYS, straight((100, 80), (150, 85), [1, 0, 1, 0])]), shots_of([ALWAYS])
+    visits = [
+        visit(shot if is_real else own, mask=shot.mask, log_odds=odds((own.mask, 5), (shot.mask, level)))
+        for shot, own in zip(shots, clean, strict=True)
+    ]
+    assert spans(follow(visits, 2)) == [(0, 2)] * (is_real or level > 0) + [(0, 3)]
 
 
 def test_a_passing_drop_goes_unless_a_person_drew_it():

@@ -17,7 +17,7 @@ ROOTS = [
 
 
 def stem(window, time):
-    return f"plot_T003_L00{window}_2024.06.{1 + 7 * time:02}_101500_00{time + 1}_AB"
+    return f"{'PLOT' if time == 2 else 'plot'}_T003_L00{window}_2024.06.{1 + 7 * time:02}_101500_00{time + 1}_AB"
 
 
 def save(study, window, shot):
@@ -53,6 +53,7 @@ def test_from_the_users_masks_and_a_new_visit_redoes_only_its_window(study):
     assert column(changes, "days", 2) == [14] and column(changes, "produced_px", 2) == pytest.approx([201], abs=6)
     assert column(table(study, "traits"), "length_px", 1) == pytest.approx([370, 470, 441], rel=0.04)
     assert [row["window"] for row in table(study, "summary")] == ["1", "2"]
+    assert [(row["experiment"], row["intervals"]) for row in table(study, "by_tube")] == [("plot", "3")]
     assert (study / "results/turnover/report.html").read_text().count("data:image/jpeg") == 2
     assert not planned(study, "turnover", config=config)
 

@@ -36,10 +36,12 @@ def depths_cm(samples: Sequence[Sample], settings: Predict) -> list[float | None
 
 def described(samples: Sequence[Sample], settings: Predict, summary: Summary) -> list[Record]:
     """One row an image, with all the columns that it can be grouped by. A `summary.by` that none has is refused."""
+    spellings = {name.casefold(): name for name in sorted(sample.detail("experiment") for sample in samples)}
     rows = with_classes(
         [
             {"image": sample.image}
             | dict(sample.details)
+            | ({"experiment": spellings[name.casefold()]} if (name := sample.detail("experiment")) else {})
             | {"depth_cm": depth}
             | ({"split": sample.split} if sample.split else {})
             | ({} if sample.is_root is None else {"label": LABELS[sample.is_root]})

@@ -10,16 +10,18 @@ from milcam.turnover.atlas import Atlas
 from milcam.turnover.lines import Runs, Values
 from milcam.turnover.matching import SAME_RUN
 
-STILL_THERE, ALREADY_THERE = 0.45, 0.7  # the strength that it takes. A young root is plain to see, and an old one fades
+ALREADY_THERE = 2.0  # faint signs. One keeps an old root, which fades, but a young root is plain to see
+SURE = 3.7  # faint signs, to the model
 ENOUGH = 0.4  # of a root. Any line across the soil meets something that looks like a piece of one
-PASSING = 6.0  # diameters
+PASSING, STUBBY = 6.0, 10.0  # diameters
 
 
 class Signs(NamedTuple):
     """What each visit says about each point of the atlas, besides its mask."""
 
     in_view: Mask
-    strength: Values  # see `looked_for`; 0 without a model
+    to_model: Values  # see `Looks`. Both are 0 without a model
+    in_image: Values
     is_doubtful: Mask  # no person drew it
     is_struck: Mask  # a person marked it as soil
 
@@ -37,10 +39,11 @@ class Life(NamedTuple):
 def living(atlas: Atlas, signs: Signs, longest_gap: int) -> Mask:
     """Visits x points. A point lives from sighting to sighting across short gaps, and on while it shows faintly."""
     seen = _tidied(atlas, atlas.seen, signs)
-    later, earlier = (_tidied(atlas, seen | (signs.strength > least), signs) for least in (STILL_THERE, ALREADY_THERE))
+    later = _tidied(atlas, seen | (np.maximum(signs.to_model, signs.in_image) > 1), signs)
+    earlier = _tidied(atlas, seen | (signs.to_model > ALREADY_THERE), signs)
     shown = _carried(atlas.runs, seen, later, signs.in_view, longest_gap)
     shown = _carried(atlas.runs, shown[::-1], earlier[::-1], signs.in_view[::-1], longest_gap)[::-1]
-    shown &= ~_passing(atlas, shown, signs)
+    shown &= ~_no_root(atlas, shown, signs)
     misses = _misses(shown, signs.in_view) + _misses(shown[::-1], signs.in_view[::-1])[::-1] - signs.in_view
     return np.asarray(misses <= longest_gap)
 
@@ -86,14 +89,18 @@ def _misses(shown: Mask, in_view: Mask) -> Values:
     return misses[1:]
 
 
-def _passing(atlas: Atlas, shown: Mask, signs: Signs) -> Mask:
-    """The points of what is stubby, and shows at one visit of several: the rim of a drop, or an animal."""
-    passing = np.zeros(len(atlas.lengths), bool)
+def _no_root(atlas: Atlas, shown: Mask, signs: Signs) -> Mask:
+    """What is stubby, and either passes, as a drop or an animal does, or is never clear, as a pale patch of soil."""
+    dropped = np.zeros(len(atlas.lengths), bool)
     for points in atlas.runs.spans:
         own = shown[:, points]
         lengths = own @ atlas.lengths[points]
-        time = lengths.argmax()
-        is_once = np.count_nonzero(lengths > 0.3 * lengths[time]) == 1 < signs.in_view[:, points].any(axis=1).sum()
-        is_stubby = is_once and lengths[time] < PASSING * atlas.diameters[time, points][own[time]].mean()
-        passing[points] = is_stubby and signs.is_doubtful[:, points][own].all()
-    return passing
+        time, is_there = lengths.argmax(), lengths > 0.3 * lengths.max()
+        if not lengths[time] or not signs.is_doubtful[:, points][own].all():
+            continue
+        slimness = lengths[time] / atlas.diameters[time, points][own[time]].mean()
+        clearness = np.maximum(signs.to_model[:, points] / SURE, signs.in_image[:, points]) * own
+        is_clear = (clearness.sum(axis=1) > own.sum(axis=1))[is_there].any()
+        is_once, was_revisited = is_there.sum() == 1, signs.in_view[:, points].any(axis=1).sum() > 1
+        dropped[points] = was_revisited and (slimness < PASSING * is_once or (slimness < STUBBY and not is_clear))
+    return dropped

@@ -125,19 +125,19 @@ def _other_scenes(visits: Sequence[Visit], placed: dict[int, Placement], atlas: 
 
 def _signs(visits: Sequence[Visit], placed: dict[int, Placement], atlas: Atlas) -> tuple[Signs, Values]:
     in_view, is_doubtful, is_struck = np.zeros((3, *atlas.seen.shape), bool)
-    strength, places = np.zeros(atlas.seen.shape, np.float32), np.zeros_like(atlas.places)
+    (to_model, in_image), places = np.zeros((2, *atlas.seen.shape), np.float32), np.zeros_like(atlas.places)
     for time, (number, own) in enumerate(placed.items()):
         visit, places[time] = visits[number], moved(atlas.places[time], np.linalg.inv(own.onto_frame))
         if (log_odds := visit.log_odds) is not None:
-            looks = atlas.runs, places[time], atlas.diameters[time], atlas.tolerance[time]
-            strength[time], likeliest = looked_for(*looks, log_odds, visit.shape)
-            is_faint = ~atlas.seen[time] & (strength[time] > 0.3)
+            known = atlas.runs, places[time], atlas.diameters[time], atlas.tolerance[time]
+            to_model[time], in_image[time], likeliest = looked_for(*known, visit.image, log_odds)
+            is_faint = ~atlas.seen[time] & (np.maximum(to_model[time], in_image[time]) > 0.7)
             places[time, is_faint], is_doubtful[time] = likeliest[is_faint], True
         in_view[time] = _at(visit.visible, places[time])
         if strokes := visit.strokes:
             is_doubtful[time] &= ~_at(strokes[0], places[time])
             is_struck[time] = _at(strokes[1], places[time])
-    return Signs(in_view, strength, is_doubtful, is_struck), places
+    return Signs(in_view, to_model, in_image, is_doubtful, is_struck), places
 
 
 def _at(picture: np.ndarray, places: Values) -> np.ndarray:
