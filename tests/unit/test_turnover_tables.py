@@ -1,9 +1,11 @@
 import csv
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import CensoredData, ecdf
 
 from milcam.errors import InputError
 from milcam.study.manifest import Sample
@@ -80,6 +82,29 @@ def test_survival_is_the_product_limit(lives):
         expected[day] = share = share * (1 - lives.count((day, False)) / sum(days >= day for days, _ in lives))
     assert {step["days"]: step["survival"] for step in survival_curve(roots)} == pytest.approx(expected)
     assert lifespan(roots)["median_lifespan_days"] == next((day for day in expected if expected[day] < 0.5001), None)
+
+
+def followed(lifespans, tube):
+    return [{"birth_known": True, "lifespan_days": min(d, 60), "censored": d > 60, "tube": tube} for d in lifespans]
+
+
+def test_one_tube_has_greenwoods_interval():
+    days = np.array([5, 5, 12, 20, 33, 33, 47, 70, 80])
+    curve = ecdf(CensoredData.right_censored(days.clip(max=60), days > 60)).sf.confidence_interval(method="log-log")
+    steps = survival_curve(followed(days, "1"))[1:]
+    assert [step["survival_low"] for step in steps] == pytest.approx(curve.low.probabilities)
+    assert [step["survival_high"] for step in steps] == pytest.approx(curve.high.probabilities)
+
+
+def test_the_medians_interval_holds_though_tubes_differ():
+    """Lifespans are log-normal about 30 days, within tubes and between them."""
+    rng, held = np.random.default_rng(0), {"by tube": [], "as one": []}
+    for _ in range(150):
+        tubes = np.rint(30 * np.exp(rng.normal(0, 0.5, (8, 1)) + rng.normal(0, 0.5, (8, 25))))
+        for way, names in (("by tube", "12345678"), ("as one", "11111111")):
+            row = lifespan([root for own in zip(tubes, names, strict=True) for root in followed(*own)])
+            held[way].append(row["median_lifespan_days_low"] <= 30 <= (row["median_lifespan_days_high"] or 60))
+    assert np.mean(held["by tube"]) > 0.92 and np.mean(held["as one"]) < 0.7
 
 
 def test_the_rootfly_table_reads_back_as_traced_lengths(tables, tmp_path):

@@ -1,31 +1,49 @@
 """Kaplan–Meier survival of the roots whose birth was seen. Those that are still there are censored."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.stats import CensoredData, ecdf
+from scipy.stats import CensoredData, ecdf, norm, t
 
 from milcam.io.files import Record
+from milcam.predict.groups import Key, tube_of
 from milcam.settings.predict import Measuring
+from milcam.turnover.lines import Values
 
 BOUNDS = ("", "_low", "_high")
 
 
 def survival_curve(roots: Sequence[Record]) -> list[Record]:
-    """One row a step, from day 0, with Greenwood's 95 % interval."""
+    """One row a step, from day 0, with a 95 % interval on the log-log scale."""
     if not (born := [root for root in roots if root["birth_known"]]):
         return []
     lifespans = CensoredData.right_censored(*([root[key] for root in born] for key in ("lifespan_days", "censored")))
     curve = ecdf(lifespans).sf
-    with warnings.catch_warnings(action="ignore"):  # there is none until a root has gone, or once all have
-        interval = curve.confidence_interval(method="log-log")
-    shares = np.append(1, curve.probabilities)
-    lows, highs = (np.append(1, bound.probabilities) for bound in (interval.low, interval.high))
-    steps = np.column_stack([np.append(0, curve.quantiles), shares, np.fmin(lows, shares), np.fmin.accumulate(highs)])
+    days, shares = np.append(0, curve.quantiles), np.append(1, curve.probabilities)
+    with np.errstate(all="ignore"):  # there is no interval until a root has gone, or once all have
+        widening = np.exp(_margin(born, days) / -np.log(shares))
+        lows, highs = np.fmin(shares**widening, shares), np.where(shares > 0, shares ** (1 / widening), np.nan)
+    steps = np.column_stack([days, shares, lows, np.where(np.isnan(highs), np.fmin.accumulate(highs), highs)])
     return [dict(zip(("days", *(f"survival{end}" for end in BOUNDS)), step, strict=True)) for step in steps.tolist()]
+
+
+def _margin(roots: Sequence[Record], days: Values) -> Values:
+    """Of the log of survival. Roots of a tube share its fate, so Greenwood's is widened to what the tubes show."""
+    numbers: dict[Key, int] = {}
+    tubes = [numbers.setdefault(tube_of(root), len(numbers)) for root in roots]
+    ended, gone = np.zeros((2, len(numbers), len(days)))
+    places = tubes, np.searchsorted(days, [root["lifespan_days"] for root in roots])
+    np.add.at(ended, places, 1)
+    np.add.at(gone, places, [not root["censored"] for root in roots])
+    at_risk = ended[:, ::-1].cumsum(axis=1)[:, ::-1]
+    hazard, left = gone.sum(axis=0) / at_risk.sum(axis=0), (at_risk - gone).sum(axis=0)
+    margin = norm.isf(0.025) * np.sqrt((hazard / left).cumsum())
+    if (count := len(numbers)) > 1:
+        influences = ((gone - hazard * at_risk) / left).cumsum(axis=1)
+        margin = np.maximum(margin, t.isf(0.025, count - 1) * np.sqrt(count * influences.var(axis=0, ddof=1)))
+    return np.asarray(margin)
 
 
 def lifespan(roots: Sequence[Record]) -> Record:
