@@ -122,6 +122,8 @@ compare:
   noise: 0.02  # its deviation, as a share of the brightness range
   seeds: 3  # how many runs, counted up from `seed`
   attention: [cam, grad_cam, grad_cam_pp, smoothgrad, smooth_grad_cam_pp, score_cam]  # the methods of Table 1; `score_cam` costs more than all the others together
+  classifier_steps: 800  # bags shown to Table 1's own classifier, which is trained unless `classifier.lesson` is `whole_bags`
+  learning_rate: 0.0003  # of that classifier
   baselines: [mi_ace, mi_svm, mi_forests]  # the MIL baselines of Table 2
   superpixel_size: 10  # the baselines' superpixels, in pixels at working scale
 

@@ -24,6 +24,5 @@ dependencies:
       - tifffile==2026.3.3
       - timm==1.0.32
       - torch==2.14.1
-      - torchcam==0.5.0
       - torchvision==0.29.1
       - tqdm==4.70.2

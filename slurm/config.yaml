@@ -18,6 +18,7 @@ set-resources:
   relearn: *gpu_job
   segment: *gpu_job
   map_scores: *gpu_job
+  judge_classifier: *gpu_job
   map_attention: *gpu_job
   predict_images: *gpu_job
   describe_superpixels: *gpu_job

@@ -6,3 +6,4 @@ tracking:
   superpixels: {count: 150}
   features: {encoder: test_vit.r160_in1k, weights: none, patches: 150}
   object_model: {trees: 40}
+compare: {classifier_steps: 150}

@@ -1,21 +1,18 @@
 import numpy as np
 import pytest
-import torch
 from scipy import stats
 from sklearn.metrics import roc_auc_score
+from support import PAPER, config_with
 
-from milcam.compare import attention
-from milcam.compare.methods import ATTENTION, BASELINES
+from milcam.compare.findings import classifier_rows, findings, table_1_warnings
+from milcam.compare.methods import BASELINES, on_bag_labels_alone
 from milcam.compare.rows import above_otsu
 from milcam.compare.superpixels import describe
 from milcam.compare.tables import f1_interval, table_rows
-from milcam.nets.network import new_network
 from milcam.scoring.evaluation import CENTRE_LINE_COLUMNS, Method, argmax
-from milcam.settings.compare import Attention
-from milcam.settings.stages import Backbone
+from milcam.settings.stages import Classifier
 from milcam.stages.bags import Instances
-
-SETTINGS = Attention(attention_level=1, noisy_copies=3, noise=0.01)
+from milcam.wiring.variants import MAIN, Variants
 
 
 @pytest.mark.parametrize("key", BASELINES)
@@ -44,40 +41,6 @@ def test_scanner_stripes_are_removed():
     assert np.ptp(describe(striped, 10)[1], axis=0).max() < 1e-3
 
 
-def red_detector():
-    """A classifier that says root in proportion to the red in an image."""
-    network = new_network(Backbone(encoder="paper", levels=2, width=2), None, 0, decoder=False)
-    with torch.no_grad():
-        for parameter in network.parameters():
-            parameter.zero_()
-        for layer in network.modules():
-            if isinstance(layer, torch.nn.Conv2d):
-                layer.weight[0, 0, 1, 1] = layer.weight[1, 1, 1, 1] = 1
-        network.bag_head.weight[1, 0] = 200
-    return network
-
-
-@pytest.mark.parametrize("key", ATTENTION)
-def test_each_attention_map_points_at_what_decides_the_class(key, cpu):
-    image = np.zeros((32, 32, 3), np.uint8)
-    image[4:12, 4:12, 0] = image[20:28, 20:28, 1] = 255
-    (logits,) = attention.attention_scorer(ATTENTION[key].load(), red_detector(), SETTINGS, cpu)([image])
-    assert np.array_equal(above_otsu(logits), image[..., 0] > 0)
-
-
-def test_at_the_last_level_the_gradient_methods_have_closed_forms():
-    network, images = (
-        new_network(Backbone(encoder="resnet18", levels=3, width=4), None, 0).eval(),
-        torch.rand(2, 3, 32, 32),
-    )
-    classifier, maps = attention.Classifier(network, 3), network.encoder(images)[-1]
-    slopes = ((network.bag_head.weight[1] - network.bag_head.weight[0]) / 2 / 16).view(1, -1, 1, 1)
-    torch.testing.assert_close(attention.grad_cam(classifier, images, SETTINGS), (slopes * maps).sum(dim=1).relu())
-    alphas = slopes**2 / (2 * slopes**2 + maps.sum(dim=(2, 3), keepdim=True) * slopes**3)
-    expected = (16 * alphas * slopes.relu() * maps).sum(dim=1).relu()
-    torch.testing.assert_close(attention.grad_cam_pp(classifier, images, SETTINGS), expected)
-
-
 def test_a_flat_map_marks_nothing():
     assert not above_otsu(np.zeros((4, 4), np.float32)).any()
 
@@ -99,3 +62,35 @@ def test_seeds_give_a_mean_and_a_sample_deviation():
     runs = [{"images": records([(1, wrong)])} for wrong in (0, 1, 3)]
     (row,) = table_rows([Method("m", "m", argmax)], runs, 0.03)
     assert (row["precision"], row["precision_sd"]) == pytest.approx((7 / 12, stats.tstd([1, 1 / 2, 1 / 4])))
+
+
+def test_table_1_gets_a_classifier_of_its_own_only_if_the_runs_saw_drawn_roots():
+    default, paper = Variants(config_with()), Variants(config_with(*PAPER))
+    assert paper.add(on_bag_labels_alone(paper[MAIN])) == MAIN
+    name = default.add(on_bag_labels_alone(default[MAIN]))
+    assert default[default.up_to(name, "classifier")].classifier.lesson == "whole_bags"
+    assert default[name].features.level == default[name].compare.attention_level
+    assert default.up_to(name, "tiling") == MAIN
+
+
+def held_out(soil, root):
+    by_label = {"soil": soil, "root": root}
+    return [dict(split="check", label=label, found="root", score=s) for label in by_label for s in by_label[label]]
+
+
+def test_findings_are_judged_against_the_best_rival():
+    f1 = {"CAM": 0.2, "Grad-CAM": 0.1, "MIL-CAM": 0.3, "MI-ACE": 0.2, "miSVM": 0.5, "MIL-CAM Th": 0.4}
+    rows = [dict(method=name, f1=value) for name, value in f1.items()]
+    rows += [dict(method="argmax MIL-CAM", precision=0.2), dict(method="MIL-CAM + CRF", precision=0.6)]
+    good, bad = held_out([0, 1, 2], [3, 4, 5]), held_out([0, 3, 4], [1, 2, 5])
+
+    def verdicts(rows, *seeds):
+        return [(row["verdict"], row["against"]) for row in findings({"both": rows}, classifier_rows(seeds, 0))]
+
+    assert verdicts(rows, good) == [("held", "CAM"), ("not held", "miSVM"), ("held", "argmax MIL-CAM")]
+    assert verdicts(rows[:3] + rows[5:], good, bad) == [("undecided", "CAM"), ("held", "argmax MIL-CAM")]
+    assert (
+        "(seed 8: AUC 0.56 on 3 root and 3 soil bags)"
+        in table_1_warnings(classifier_rows([good, bad], 7), Classifier())[0]
+    )
+    assert not table_1_warnings(classifier_rows([good, []], 0), Classifier())

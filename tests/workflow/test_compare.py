@@ -1,8 +1,11 @@
 import re
 
-from support import PAPER, edit_sheet, planned, run, score
+import cv2
+import numpy as np
+from support import PAPER, edit_sheet, job_counts, run, score
 
 from milcam.io.files import read_table
+from milcam.nets.network import load_network
 
 ATTENTION = ["CAM", "Grad-CAM", "Grad-CAM++", "SMOOTHGRAD", "Smooth Grad-CAM++", "Score-CAM", "MIL-CAM"]
 SEGMENTATION = [
@@ -21,18 +24,24 @@ def table(study, name):
     return {row["method"]: row for row in read_table(study / f"results/compare/tables/{name}.tsv")}
 
 
+def finds_roots(row):
+    return float(row["recall"]) > max(0.2, 5 * float(row["fpr"]))
+
+
 def test_compare_gives_both_tables_and_a_report(trained_copy):
     one_seed = ["compare={seeds: 1}"]
-    assert "train_classifier" not in planned(trained_copy, "compare", config=one_seed)
-    run(trained_copy, "compare", config=one_seed)
+    jobs = job_counts(run(trained_copy, "compare", config=one_seed))
+    assert jobs["train_classifier"] == jobs["train_unet"] == 1, "Table 1's classifier, and the U-Net from masks"
+    (classifier,) = trained_copy.glob("results/stages/classifier/classifier*/network.safetensors")
+    assert not load_network(classifier).architecture.decoder
     attention, segmentation = table(trained_copy, "attention"), table(trained_copy, "segmentation")
     assert (list(attention), list(segmentation)) == (ATTENTION, SEGMENTATION)
     assert float(segmentation["MIL-CAM + CRF"]["f1"]) == score(trained_copy, "crf")
     assert float(segmentation["MIL-CAM Th"]["f1"]) == score(trained_copy, "unet_at_fpr")
-    # miSVM learns each image's tint on so few bags. Its own test has a problem that it can solve.
-    assert float(segmentation["miSVM"]["fpr"]) < 0.2
-    for baseline in ("MI-ACE", "MIForests"):
-        assert float(segmentation[baseline]["recall"]) > 5 * float(segmentation[baseline]["fpr"]) > 0
+    # On so few bags, miSVM learns each image's tint. The next test takes the tints away.
+    assert finds_roots(segmentation["MI-ACE"])
+    assert finds_roots(segmentation["MIForests"])
+    assert len(read_table(trained_copy / "results/compare/tables/findings.tsv")) == 3
     assert r"F1, 95 \% interval" in (trained_copy / "results/compare/tables/segmentation.tex").read_text()
     page = (trained_copy / "results/compare/report.html").read_text()
     assert set(re.findall(r'src="([^"]{0,5})', page)) == {"data:"}
@@ -44,8 +53,13 @@ def test_compare_gives_both_tables_and_a_report(trained_copy):
 def test_seeds_are_averaged_under_the_paper_recipe_with_test_masks_only(study):
     edit_sheet(study / "samples.tsv", lambda row: row | {"split": "test" if row["tube"] == "1" else "train"})
     edit_sheet(study / "samples.tsv", lambda row: row if row["split"] == "test" else row | {"mask": ""})
-    run(study, "compare", files=PAPER, config=["compare={seeds: 2, attention: [grad_cam], baselines: [mi_ace]}"])
-    assert list(table(study, "segmentation")) == ["MI-ACE", *SEGMENTATION[-3:]]
+    for path in (study / "images").iterdir():
+        image = cv2.imread(str(path))
+        cv2.imwrite(str(path), (image - np.median(image, axis=(0, 1)) + 90).clip(0, 255).astype(np.uint8))
+    methods = "compare={seeds: 2, attention: [grad_cam], baselines: [mi_svm]}"
+    assert job_counts(run(study, "compare", files=PAPER, config=[methods]))["train_classifier"] == 2
+    assert list(table(study, "segmentation")) == ["miSVM", *SEGMENTATION[-3:]]
+    assert finds_roots(table(study, "segmentation")["miSVM"])
     row = table(study, "attention")["Grad-CAM"]
     assert row["seeds"] == "2"
     assert float(row["f1_sd"]) > 0

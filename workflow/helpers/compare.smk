@@ -1,6 +1,6 @@
 # Which variants and files `compare` needs.
 
-from milcam.compare.methods import ATTENTION, BASELINES
+from milcam.compare.methods import ATTENTION, BASELINES, MIL_CAM, on_bag_labels_alone
 from milcam.settings.compare import Attention
 
 COMPARE = SETTINGS.compare
@@ -8,6 +8,7 @@ COMPARE = SETTINGS.compare
 UNAIDED = {"crf.calibrate": False} | ({"unet.relearning_steps": 0} if any(SETTINGS.corrections.glob("*")) else {})
 SEEDS = [VARIANTS.add({"seed": SETTINGS.seed + offset} | UNAIDED) for offset in range(COMPARE.seeds)]
 MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed].seed, "supervision": "masks"} | UNAIDED) for seed in SEEDS}
+LABELS_ALONE = {seed: VARIANTS.add({"seed": VARIANTS[seed].seed} | on_bag_labels_alone(SETTINGS)) for seed in SEEDS}
 
 
 @plainly
@@ -27,12 +28,24 @@ def first_seed(files):
 
 
 def compared_maps(wildcards):
-    own = every_shard("unet", "stage_maps-{shard}.zip", "scored")(wildcards)
-    pattern = "results/stages/compare/{variant}/{kind}/{method}-{shard}.zip"
-    for kind, images in (("attention", "test"), ("baselines", "compared")):
-        numbers = range(len(shards(images)))
-        own += expand(pattern, variant=variant_of(wildcards), kind=kind, method=getattr(COMPARE, kind), shard=numbers)
-    return own
+    def maps(variant, kind, methods, images):
+        pattern = "results/stages/compare/{variant}/{kind}/{method}-{shard}.zip"
+        return expand(pattern, variant=variant, kind=kind, method=methods, shard=range(len(shards(images))))
+
+    seed = variant_of(wildcards)
+    return [
+        *every_shard("unet", "stage_maps-{shard}.zip", "scored")(wildcards),
+        *maps(LABELS_ALONE[seed], "attention", [*COMPARE.attention, MIL_CAM], "test"),
+        *maps(seed, "baselines", COMPARE.baselines, "compared"),
+    ]
+
+
+def attention_classifiers(wildcards):
+    return [stage_file(variant, "classifier", "held_out.json") for variant in LABELS_ALONE.values()]
+
+
+def linear_model(wildcards):
+    return upstream("milcam", "linear.json")(wildcards) if wildcards.method == MIL_CAM else []
 
 
 def mask_trained_maps(wildcards):
@@ -47,7 +60,9 @@ def compare_settings(*keys):
 
 def method_code(registry):
     """A method's module is imported by name, so its script does not show it."""
-    return lambda wildcards: module_digest(registry[wildcards.method].function)
+    return lambda wildcards: (
+        module_digest(registry[wildcards.method].function) if wildcards.method in registry else None
+    )
 
 
 def attention_job(wildcards):

@@ -103,5 +103,13 @@ def mention_warnings():
         logger.warning(f"milcam: the report and the tables are in results/{target}.")
 
 
+def mention_classifiers_at_chance():
+    targets = workflow.dag_settings.targets or {"all"}
+    for target, report_rule in (("all", rules.write_report), ("compare", rules.write_comparison)):
+        if target in targets and (warning := Path(report_rule.output.warnings).read_text(encoding="utf-8")):
+            logger.warning(f"milcam: {warning}")
+
+
 onsuccess:
+    mention_classifiers_at_chance()
     mention_warnings()

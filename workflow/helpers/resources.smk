@@ -64,6 +64,10 @@ def inference_job(kind, passes=1):
     return lambda wildcards: sizing.for_inference(shard(kind, wildcards), config_of(wildcards), passes)
 
 
+def held_out_job(wildcards):
+    return sizing.for_inference(study().check_samples(), config_of(wildcards))
+
+
 def pack_megabytes(wildcards):
     """Snakemake asks again once the pack exists."""
     pack = Path(upstream("tiling", "tiles.bin")(wildcards))

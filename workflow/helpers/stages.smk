@@ -90,6 +90,12 @@ def model_settings(wildcards):
     return kept | {"classifier": SETTINGS.classifier.model_dump(mode="json", exclude={"weights"})}
 
 
+def judged_whole_bags(wildcards):
+    """A classifier of crops needs no job for this. It is judged by its score maps."""
+    is_whole = config_of(wildcards).classifier.lesson == "whole_bags"
+    return [upstream("classifier", "held_out.json")(wildcards)] if is_whole else []
+
+
 def scored_recipe(wildcards):
     return {key: config_of(wildcards).plain()[key] for key in (*SHARED_KEYS, *STAGES)}
 

@@ -2,8 +2,8 @@ rule map_attention:
     """One of Table 1's maps, for a shard of the test images."""
     input:
         index=upstream("tiling", "tiles.json"),
-        pixels=upstream("tiling", "tiles.bin"),
         classifier=upstream("classifier", "network.safetensors"),
+        model=linear_model,
     output:
         maps="results/stages/compare/{variant}/attention/{method}-{shard}.zip",
     log:
@@ -19,6 +19,7 @@ rule map_attention:
         gpu=1,
     params:
         settings=compare_settings(*Attention.model_fields),
+        level=lambda wildcards: config_of(wildcards).features.level,
         seed=settings("seed"),
         mixed_precision=settings("mixed_precision"),
         rows=shard_digest("test"),
@@ -132,6 +133,7 @@ rule write_comparison:
     """The paper's two tables over all seeds, and one page with its figures."""
     input:
         evaluations=seed_evaluations,
+        held_out=attention_classifiers,
         index=upstream("tiling", "tiles.json"),
         maps=first_seed(compared_maps),
         mask_trained=first_seed(mask_trained_maps),
@@ -147,6 +149,9 @@ rule write_comparison:
         ),
         segmentation_markdown="results/compare/tables/segmentation.md",
         segmentation_latex="results/compare/tables/segmentation.tex",
+        findings=report("results/compare/tables/findings.tsv", caption="../report/findings.rst", category="Comparison"),
+        classifier="results/compare/tables/classifier.tsv",
+        warnings="results/compare/warnings.txt",
         page=report("results/compare/report.html", caption="../report/page.rst", category="Comparison"),
     log:
         "results/logs/write_comparison.log",
@@ -158,7 +163,7 @@ rule write_comparison:
         runtime=minutes(image_job(120)),
     params:
         config=SETTINGS.plain(),
-        benchmarks=benchmark_patterns(*SEEDS, *MASK_TRAINED.values()),
+        benchmarks=benchmark_patterns(*SEEDS, *MASK_TRAINED.values(), *LABELS_ALONE.values()),
         rows=study_digest,
         code=sources("write_comparison"),
     script:

@@ -28,6 +28,31 @@ rule map_scores:
         "../scripts/map_scores.py"
 
 
+rule judge_classifier:
+    """Show a classifier of whole bags those that were held out from it."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        classifier=upstream("classifier", "network.safetensors"),
+    output:
+        bags="results/stages/classifier/{variant}/held_out.json",
+    log:
+        "results/logs/judge_classifier/{variant}.log",
+    conda:
+        TORCH_ENV
+    threads: 4
+    resources:
+        mem_mb=memory(held_out_job),
+        runtime=minutes(held_out_job),
+        gpu=1,
+    params:
+        tiling=settings("tiling"),
+        mixed_precision=settings("mixed_precision"),
+        rows=lambda wildcards: study().digest(study().check_samples(), "labels"),
+        code=sources("judge_classifier"),
+    script:
+        "../scripts/judge_classifier.py"
+
+
 rule count_scores:
     """Count a shard's U-Net scores on root and on soil, for the threshold at a fixed FPR."""
     input:
@@ -81,6 +106,7 @@ rule evaluate:
     input:
         tallies=every_shard("unet", "tally-{shard}.json", "scored"),
         scores=every_shard("evaluation", "scores-{shard}.json", "evaluated"),
+        whole_bags=with_labels(judged_whole_bags),
     output:
         evaluation="results/stages/evaluation/{variant}/evaluation.json",
     log:

@@ -9,6 +9,7 @@ rule write_report:
     output:
         page=report("results/report.html", caption="../report/page.rst", category="Report"),
         record="results/run.json",
+        warnings="results/warnings.txt",
     log:
         "results/logs/write_report.log",
     conda:

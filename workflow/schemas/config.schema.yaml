@@ -99,6 +99,9 @@ $defs:
         items: {type: string}
         title: Baselines
         type: array
+      classifier_steps: {default: 800, description: 'bags shown to Table 1''s own classifier, which is trained unless `classifier.lesson`
+          is `whole_bags`', minimum: 1, title: Classifier Steps, type: integer}
+      learning_rate: {default: 0.0003, description: of that classifier, exclusiveMinimum: 0, title: Learning Rate, type: number}
       noise: {default: 0.02, description: 'its deviation, as a share of the brightness range', exclusiveMinimum: 0, title: Noise,
         type: number}
       noisy_copies: {default: 4, description: of the two smoothed methods, minimum: 1, title: Noisy Copies, type: integer}
@@ -604,6 +607,8 @@ properties:
       attention: [cam, grad_cam, grad_cam_pp, smoothgrad, smooth_grad_cam_pp, score_cam]
       attention_level: 2
       baselines: [mi_ace, mi_svm, mi_forests]
+      classifier_steps: 800
+      learning_rate: 0.0003
       noise: 0.02
       noisy_copies: 4
       seeds: 3

@@ -1,8 +1,9 @@
 from wiring import job
 
+from milcam.compare.findings import COLUMNS, classifier_rows, findings, table_1_warnings
 from milcam.compare.rows import attention_rows, open_results, segmentation_rows
 from milcam.compare.tables import table_rows, write_formats
-from milcam.io.files import read_json
+from milcam.io.files import read_json, write_table, write_text
 from milcam.io.packs import Site
 from milcam.report.comparison import write_comparison
 from milcam.report.costs import stage_costs
@@ -20,6 +21,10 @@ with job(snakemake) as (inputs, outputs, params):
     write_formats(
         tables["segmentation"], outputs.segmentation, outputs.segmentation_markdown, outputs.segmentation_latex
     )
+    classifiers = classifier_rows([read_json(path)["bags"] for path in inputs.held_out], config.seed)
+    write_table(outputs.classifier, classifiers, ("seed", "auc"))
+    write_table(outputs.findings, findings(tables, classifiers), COLUMNS)
+    write_text(outputs.warnings, "\n".join(table_1_warnings(classifiers, config.classifier)))
     study, site, costs = frozen.STUDY.read(), Site.load(inputs.index), stage_costs(params.benchmarks)
     with open_results(inputs.maps, inputs.mask_trained, inputs.masks) as results:
-        write_comparison(study, results, methods, tables, runs, site, costs, config, outputs.page)
+        write_comparison(study, results, methods, tables, classifiers, runs, site, costs, config, outputs.page)

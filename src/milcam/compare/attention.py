@@ -1,113 +1,109 @@
-"""Table 1's attention maps, all from the run's own classifier."""
+"""The attention maps that Table 1 sets against MIL-CAM. They are computed in float32, where gradients stay above 0."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from dataclasses import replace
 
-import numpy as np
 import torch
 from scipy.special import logit
-from sklearn.linear_model import LogisticRegression
-from torch import Tensor, nn
-from torchcam import methods as torchcam
+from torch import Tensor
 
 from milcam.io.images import Pixels, Scores
-from milcam.io.packs import Tiles, as_bags
 from milcam.nets.device import Device
-from milcam.nets.inference import on_device, score_images
-from milcam.nets.network import Network, enlarged
+from milcam.nets.inference import score_images
+from milcam.nets.network import Network, enlarged, root_log_odds
 from milcam.nets.windows import Scorer
 from milcam.settings.compare import Attention
 
-ROOT = 1
-MOST_BAGS_FOR_HEAD = 400
+PIXELS = (2, 3)
 
 
-class Classifier(nn.Module):
-    """The encoder and its average-pooled head, as the libraries expect a classifier."""
-
-    def __init__(self, network: Network, level: int) -> None:
-        super().__init__()
-        self.network = network
-        self.tapped = network.encoder.level_module(level)
-
-    def forward(self, images: Tensor) -> Tensor:
-        logits = self.network.bag_logits(self.network.encoder(images))
-        # Softmax ignores what both classes share, so only their difference says anything about roots.
-        return logits - logits.mean(dim=1, keepdim=True)
+def cam(network: Network, images: Tensor, settings: Attention) -> Tensor:
+    return network.class_activation(network.encoder(images)[-1])
 
 
-def cam(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
-    return classifier.network.class_activation(classifier.network.encoder(images)[-1])
+def grad_cam(network: Network, images: Tensor, settings: Attention) -> Tensor:
+    maps, gradients = _maps_and_gradients(network, images, settings)
+    return _weighted(maps, gradients.mean(PIXELS))
 
 
-def grad_cam(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
-    return _from_library(torchcam.GradCAM, classifier, images)
+def grad_cam_pp(network: Network, images: Tensor, settings: Attention) -> Tensor:
+    maps, gradients = _maps_and_gradients(network, images, settings)
+    return _weighted(maps, _plus_plus_weights(maps, [gradients]))
 
 
-def grad_cam_pp(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
-    """Written out, because torchcam 0.5 leaves the pixel weights undivided."""
-    tapped: list[Tensor] = []
-    with classifier.tapped.register_forward_hook(lambda _, __, output: tapped.append(output)):
-        (gradients,) = torch.autograd.grad(classifier(images)[:, ROOT].sum(), tapped)
-    maps, gradients = tapped[0].float(), gradients.float()
-    denominator = 2 + maps.sum(dim=(2, 3), keepdim=True) * gradients.relu()
-    weights = (gradients.relu() / denominator).sum(dim=(2, 3), keepdim=True)
-    return (weights * maps).sum(dim=1).relu()
-
-
-def smoothgrad(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
+def smoothgrad(network: Network, images: Tensor, settings: Attention) -> Tensor:
     """As the paper has it: the mean of Grad-CAM maps of noisy copies."""
-    copies = (images + settings.noise * torch.randn_like(images) for _ in range(settings.noisy_copies))
-    return torch.stack([grad_cam(classifier, copy, settings) for copy in copies]).mean(dim=0)
+    return torch.stack([grad_cam(network, copy, settings) for copy in _noisy(images, settings)]).mean(dim=0)
 
 
-def smooth_grad_cam_pp(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
-    options = {"num_samples": settings.noisy_copies, "std": settings.noise}
-    return _from_library(torchcam.SmoothGradCAMpp, classifier, images, **options)
+def smooth_grad_cam_pp(network: Network, images: Tensor, settings: Attention) -> Tensor:
+    maps = _tapped(network.encoder(images), settings)
+    gradients = (_maps_and_gradients(network, copy, settings)[1] for copy in _noisy(images, settings))
+    return _weighted(maps, _plus_plus_weights(maps, gradients))
 
 
-def score_cam(classifier: Classifier, images: Tensor, settings: Attention) -> Tensor:
-    return _from_library(torchcam.ScoreCAM, classifier, images, batch_size=8 if images.is_cuda else 1)
+def score_cam(network: Network, images: Tensor, settings: Attention) -> Tensor:
+    """Each map is weighted by the score of the image seen through it."""
+    maps = _tapped(network.encoder(images), settings)
+    veils = (_stretched(enlarged(channel, images))[:, None] for channel in maps.unbind(dim=1))
+    scores = [_root_score(network, network.encoder(images * veil)) for veil in veils]
+    return _weighted(maps, torch.stack(scores, dim=1).softmax(dim=1))
 
 
 def attention_scorer(
-    method: Callable[[Classifier, Tensor, Attention], Tensor], network: Network, settings: Attention, device: Device
+    method: Callable[[Network, Tensor, Attention], Tensor], network: Network, settings: Attention, device: Device
 ) -> Scorer:
     """Each image's map is stretched to 0-1, and stored as log-odds like every other score."""
-    classifier = Classifier(network, min(settings.attention_level, network.architecture.levels))
 
     def head(images: Tensor) -> Tensor:
-        with torch.enable_grad():
-            return enlarged(method(classifier, images, settings).detach().float(), images)
+        return enlarged(method(network, images, settings), images)
 
     def score(images: Iterable[Pixels]) -> Iterator[Scores]:
-        for values in score_images(network, images, device, head):
-            stretched = (values - values.min()) / max(float(np.ptp(values)), 1e-30)
-            yield logit(stretched.clip(1e-6, 1 - 1e-6))
+        for values in score_images(network, images, replace(device, precision=torch.float32), head):
+            yield logit(_stretched(torch.from_numpy(values)).numpy().clip(1e-6, 1 - 1e-6))
 
     return score
 
 
-@torch.no_grad()
-def refit_bag_head(network: Network, tiles: Tiles, device: Device) -> None:
-    """The default recipe trains this head on a few crops. Fit it to whole bags, so that these methods get its best."""
-    on_device(network.eval(), device)
-    bags = as_bags(tiles.for_classifier)
-    bags = bags[:: -(-len(bags) // MOST_BAGS_FOR_HEAD)]
-    with device.autocast():
-        deepest = ([network.encoder(device.images(tiles.pixels.read(tile)[None]))[-1] for tile in bag] for bag in bags)
-        pooled = np.array(
-            [torch.cat([m.float().mean(dim=(2, 3)) for m in maps]).mean(0).cpu().numpy() for maps in deepest]
-        )
-    mean, spread = pooled.mean(axis=0), pooled.std() + 1e-9
-    fitted = LogisticRegression(class_weight="balanced", max_iter=1000)
-    fitted.fit((pooled - mean) / spread, [bag[0].is_root for bag in bags])
-    weights = fitted.coef_[0] / spread
-    network.bag_head.weight.copy_(torch.tensor(np.stack([-weights, weights]) / 2))
-    network.bag_head.bias.copy_(torch.tensor([-0.5, 0.5]) * float(fitted.intercept_[0] - weights @ mean))
+def _root_score(network: Network, levels: list[Tensor]) -> Tensor:
+    """Softmax ignores what both logits share, so only the root's lead over their mean says anything about roots."""
+    return root_log_odds(network.bag_logits(levels)) / 2
 
 
-def _from_library(kind: Any, classifier: Classifier, images: Tensor, **options: Any) -> Tensor:
-    with kind(classifier, classifier.tapped, **options) as extractor:
-        maps: list[Tensor] = extractor(ROOT, classifier(images), normalized=False)
-    return maps[0]
+def _tapped(levels: list[Tensor], settings: Attention) -> Tensor:
+    return levels[min(settings.attention_level, len(levels)) - 1]
+
+
+@torch.enable_grad()
+def _maps_and_gradients(network: Network, images: Tensor, settings: Attention) -> tuple[Tensor, Tensor]:
+    levels = network.encoder(images)
+    maps = _tapped(levels, settings)
+    return maps.detach(), torch.autograd.grad(_root_score(network, levels).sum(), maps)[0]
+
+
+def _plus_plus_weights(maps: Tensor, gradients: Iterable[Tensor]) -> Tensor:
+    """The derivatives of exp(score) are powers of the gradient, here averaged over an image's copies.
+
+    Their ratio is taken with no small constant added, since any would outweigh the square of a pixel's gradient.
+    """
+    first = second = third = torch.zeros_like(maps)
+    copies = 0
+    for gradient in gradients:
+        rising = gradient.relu()
+        first, second, third, copies = first + gradient, second + rising**2, third + rising**3, copies + 1
+    shares = (second / (2 * second + maps.sum(PIXELS, keepdim=True) * third)).nan_to_num(0, 0, 0)
+    return (shares * first.relu() / copies).sum(PIXELS)
+
+
+def _weighted(maps: Tensor, weights: Tensor) -> Tensor:
+    return torch.einsum("nchw,nc->nhw", maps, weights).relu()
+
+
+def _noisy(images: Tensor, settings: Attention) -> Iterator[Tensor]:
+    return (images + settings.noise * torch.randn_like(images) for _ in range(settings.noisy_copies))
+
+
+def _stretched(maps: Tensor) -> Tensor:
+    """To 0-1, over the last two axes. A flat map becomes 0."""
+    raised = maps - maps.amin((-2, -1), keepdim=True)
+    return (raised / raised.amax((-2, -1), keepdim=True)).nan_to_num()

@@ -4,6 +4,10 @@ import importlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from milcam.settings.config import Settings
+
+MIL_CAM = "mil_cam"  # always in Table 1, so no key of ATTENTION
+
 
 class Entry(NamedTuple):
     title: str
@@ -29,3 +33,24 @@ BASELINES = {
     "mi_svm": Entry("miSVM", "milcam.compare.baselines.mi_svm:fit"),
     "mi_forests": Entry("MIForests", "milcam.compare.baselines.mi_forests:fit"),
 }
+
+
+def on_bag_labels_alone(config: Settings) -> dict[str, Any]:
+    """The changes that give Table 1 its classifier and its MIL-CAM.
+
+    A classifier of crops has also seen drawn roots, through a decoder that no other map could use. So the same encoder
+    is trained again on whole bags, and Algorithm 1 gets the features that the other methods weigh.
+    """
+    if config.classifier.lesson == "whole_bags":
+        return {}
+    return {
+        "classifier.lesson": "whole_bags",
+        "classifier.rounds": [config.compare.classifier_steps],
+        "classifier.unit": "steps",
+        "classifier.batch_size": 1,
+        "classifier.learning_rate": config.compare.learning_rate,
+        "features.level": min(config.compare.attention_level, config.classifier.levels),
+        "milcam.epochs": 20,
+        "milcam.root_weight": 1.0,
+        "milcam.least_threshold": 0.0,
+    }

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scipy.special import expit
 
-from milcam.compare.methods import ATTENTION, BASELINES
+from milcam.compare.methods import ATTENTION, BASELINES, MIL_CAM
 from milcam.io.archives import open_archives
 from milcam.io.files import Record
 from milcam.io.images import Mask, Scores
@@ -28,7 +28,7 @@ def above_otsu(logits: Scores) -> Mask:
 
 def attention_rows(settings: Compare) -> list[Method]:
     others = [Method(ATTENTION[key].title, key, above_otsu) for key in settings.attention]
-    return [*others, Method("MIL-CAM", "milcam", above_otsu)]
+    return [*others, Method("MIL-CAM", MIL_CAM, above_otsu)]
 
 
 def segmentation_rows(settings: Compare, has_training_masks: bool) -> list[Method]:

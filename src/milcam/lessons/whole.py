@@ -41,20 +41,24 @@ class WholeBags:
         return [([turned(self._pixels.read(tile), turn) for tile in bag], bag[0].is_root) for bag in bags]
 
     def loss(self, network: Network, batch: list[tuple[list[Pixels], bool]]) -> Tensor:
-        def tile_logits(pixels: Pixels) -> Tensor:
-            with self._device.autocast():
-                return network.bag_logits(network.encoder(self._device.images(pixels[None])))[0]
-
-        def bag_logits(bag: list[Pixels]) -> Tensor:
-            if len(bag) == 1:
-                return tile_logits(bag[0])
-            # The head is linear, so tiles can be averaged after it, and only one need be in memory at a time.
-            weighted = [recomputed(tile_logits, tile, use_reentrant=False) * tile.size for tile in bag]
-            return torch.stack(weighted).sum(dim=0) / sum(tile.size for tile in bag)
-
         network.eval()  # batch norm must keep its stored means: those of one tile would erase what is averaged
         labels = self._device.tensor(np.array([is_root for _, is_root in batch], np.int64))
-        return functional.cross_entropy(torch.stack([bag_logits(bag) for bag, _ in batch]), labels)
+        logits = [whole_bag_logits(network, bag, self._device) for bag, _ in batch]
+        return functional.cross_entropy(torch.stack(logits), labels)
+
+
+def whole_bag_logits(network: Network, bag: list[Pixels], device: Device) -> Tensor:
+    """The soil and root logits of one bag's tiles together."""
+
+    def tile_logits(pixels: Pixels) -> Tensor:
+        with device.autocast():
+            return network.bag_logits(network.encoder(device.images(pixels[None])))[0]
+
+    if len(bag) == 1:
+        return tile_logits(bag[0])
+    # The head is linear, so tiles can be averaged after it, and only one need be in memory at a time.
+    weighted = [recomputed(tile_logits, tile, use_reentrant=False) * tile.size for tile in bag]
+    return torch.stack(weighted).sum(dim=0) / sum(tile.size for tile in bag)
 
 
 class PixelLabels(Protocol):

@@ -45,11 +45,6 @@ class TimmEncoder(nn.Module):
         timm_model(self._name, weights, "classifier.encoder")
         self.body = timm_model(self._name, weights, "classifier.encoder", **self._cut)
 
-    def level_module(self, level: int) -> nn.Module:
-        name, modules = self.body.feature_info.module_name(level - 1), dict(self.body.named_modules())
-        module: nn.Module = modules[name if name in modules else name.replace(".", "_")]  # timm flattens some models
-        return module
-
     def forward(self, images: Tensor) -> list[Tensor]:
         return list(self.body((images - self.mean) / self.deviation))
 

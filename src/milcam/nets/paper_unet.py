@@ -29,9 +29,6 @@ class PaperEncoder(nn.Module):
         self.register_buffer("deviation", torch.ones(1, 3, 1, 1))
         self.register_load_state_dict_pre_hook(_unstandardised_unless_stored)
 
-    def level_module(self, level: int) -> nn.Module:
-        return self.blocks[level - 1]
-
     def forward(self, images: Tensor) -> list[Tensor]:
         maps = [self.blocks[0]((images - self.mean) / self.deviation)]
         for block in list(self.blocks)[1:]:

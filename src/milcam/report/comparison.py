@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from milcam.compare.findings import findings, table_1_warnings
 from milcam.compare.rows import OURS
 from milcam.compare.tables import for_reading, records_on_test
 from milcam.io.files import Record
@@ -27,6 +28,7 @@ def write_comparison(
     results: Results,
     methods: Mapping[str, Sequence[Method]],
     tables: Mapping[str, Sequence[Record]],
+    classifiers: Sequence[Record],
     runs: Sequence[Record],
     site: Site,
     costs: Sequence[Record],
@@ -40,6 +42,9 @@ def write_comparison(
     write_page(
         "comparison.html",
         path,
+        warnings=table_1_warnings(classifiers, config.classifier),
+        classifiers=classifiers,
+        findings=findings(tables, classifiers),
         ours=next(row for row in tables["segmentation"] if row["method"] == OURS),
         rival=max(weak, key=lambda row: row["f1"], default=None),
         mask_trained=next((row for row in tables["segmentation"] if row["method"] == "argmax U-Net"), None),

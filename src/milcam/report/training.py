@@ -16,6 +16,7 @@ from milcam.predict.overlays import tinted
 from milcam.report.page import new_figure, write_page
 from milcam.report.pictures import Strip, View
 from milcam.report.verdict import judge
+from milcam.scoring.chance import chance_warnings
 from milcam.scoring.evaluation import Results, pooled, traced
 from milcam.settings.config import Settings
 from milcam.study.manifest import PREVIEW_IMAGES, Sample, Study
@@ -43,6 +44,7 @@ def write_report(
         "training.html",
         path,
         evaluation=evaluation,
+        at_chance=chance_warnings(evaluation["bags"], config.classifier),
         verdict=(verdict := judge(study, results, evaluation)),
         delivered=next((row["stage"] for row in evaluation["scores"] if row["stage"].startswith("crf")), None),
         worst_masks=_worst_masks(study, results, verdict.masks),

@@ -26,8 +26,12 @@ def judge_bags(
     picture_of: Callable[[Sample], NDArray[Any]],
     holds_root: Callable[[NDArray[Any]], Any],
     threads: int,
+    strength: Callable[[NDArray[Any]], float] | None = None,
 ) -> list[Record]:
-    """One record for each labelled region: its label, and what its part of a mask or map says."""
+    """One record for each labelled region: its label, and what its part of a mask or map says.
+
+    With `strength`, a record also has a `score` that ranks it.
+    """
 
     def judge(sample: Sample) -> list[Record]:
         picture = picture_of(sample)
@@ -39,6 +43,7 @@ def judge_bags(
                 "found": LABEL_NAMES[bool(holds_root(picture[region.slices]))],
                 "root_share": float(np.mean(picture[region.slices] > 0)),
             }
+            | ({"score": strength(picture[region.slices])} if strength else {})
             for region in study.regions[sample.name]
         ]
 
@@ -56,7 +61,7 @@ def bag_accuracy(stage: str, bags: Iterable[Record]) -> list[Record]:
         for label in LABEL_NAMES.values():
             own = [bag for bag in by_split[split] if bag["label"] == label]
             row |= {f"{label}_bags": len(own), f"{label}_right": _share_right(own)}
-        rows.append(row)
+        rows.append(row | {"auc": _auc(by_split[split])})
     return rows
 
 
@@ -76,6 +81,17 @@ def unseen_labels(accuracy: Iterable[Record]) -> dict[str, LabelScore]:
 def doubtful_labels(bags: Iterable[Record]) -> list[Record]:
     """Where mask and label disagree: soil with the most root first, then root bags where none was found."""
     return sorted((bag for bag in bags if bag["label"] != bag["found"]), key=lambda bag: -bag["root_share"])
+
+
+def _auc(bags: Sequence[Record]) -> float | None:
+    """The chance that a root bag outranks a soil bag: by the classifier's score, or else by its share of root."""
+    soil, root = (
+        np.sort([bag.get("score", bag.get("root_share")) for bag in bags if bag["label"] == label])
+        for label in ("soil", "root")
+    )
+    if not len(soil) or not len(root):
+        return None
+    return float(np.mean(np.searchsorted(soil, root, "left") + np.searchsorted(soil, root, "right")) / 2 / len(soil))
 
 
 def _share_right(bags: Sequence[Record]) -> float | None:

@@ -25,5 +25,9 @@ class Compare(Attention):
         ("cam", "grad_cam", "grad_cam_pp", "smoothgrad", "smooth_grad_cam_pp", "score_cam"),
         "the methods of Table 1; `score_cam` costs more than all the others together",
     )
+    classifier_steps: Count = key(
+        800, "bags shown to Table 1's own classifier, which is trained unless `classifier.lesson` is `whole_bags`"
+    )
+    learning_rate: Positive = key(0.0003, "of that classifier")
     baselines: Methods = key(("mi_ace", "mi_svm", "mi_forests"), "the MIL baselines of Table 2")
     superpixel_size: Annotated[int, Field(ge=3)] = key(10, "the baselines' superpixels, in pixels at working scale")

@@ -16,6 +16,7 @@ from milcam.settings.config import Settings
 from milcam.study.manifest import Sample, Study
 
 SCORE_COLUMNS = ("stage", "split", "images", "precision", "recall", "f1", "iou", "fpr")
+SHORT_ROOT_WIDTHS = 5
 FPR_METHODS = (Method("unet_at_fpr", "unet", "fpr"), Method("unet_at_test_fpr", "unet", "test_fpr"))
 
 
@@ -45,24 +46,30 @@ def score_shard(
     """Its images against their masks, and against their labels."""
 
     def classifier_finds_root(logits: Scores) -> bool:
-        if config.classifier.lesson == "whole_bags":
-            return bool(logits.mean() > 0)
         return bool(without_weak_pieces(logits > 0, logits, root_width, config.pseudo_labels.least_evidence).any())
+
+    def strongest(logits: Scores) -> float:
+        """The mean score of as many pixels as a short root has."""
+        count = min(logits.size, round(SHORT_ROOT_WIDTHS * root_width**2))
+        return float(np.partition(logits, -count, axis=None)[-count:].mean())
 
     def own(among: Sequence[Sample]) -> list[Sample]:
         return [sample for sample in among if sample.name in names]
 
     names, masked = {sample.name for sample in samples}, [sample for sample in samples if sample.mask]
     thresholds = fit_thresholds(study, tallies, FPR_METHODS, config.evaluation.fpr)["thresholds"]
-    checked = own(study.check_samples()) if config.supervision == "labels" else []
+    has_maps = (config.supervision, config.classifier.lesson) == ("labels", "crops")
+    checked, maps = own(study.check_samples()) if has_maps else [], partial(results.scores, "classifier")
     return {
         "images": score_masks(masked, results, stage_methods(config, root_width), thresholds, threads),
-        "classifier": judge_bags(study, checked, partial(results.scores, "classifier"), classifier_finds_root, threads),
+        "classifier": judge_bags(study, checked, maps, classifier_finds_root, threads, strongest),
         "crf": judge_bags(study, own(study.judged_samples()), results.mask, np.any, threads),
     }
 
 
-def gather_shards(study: Study, shards: Sequence[Record], tallies: Sequence[Tally], fpr: float) -> Record:
+def gather_shards(
+    study: Study, shards: Sequence[Record], whole_bags: Sequence[Record], tallies: Sequence[Tally], fpr: float
+) -> Record:
     images, by_classifier, delivered = (
         sorted((record for shard in shards for record in shard[part]), key=lambda record: record["image"])
         for part in ("images", "classifier", "crf")
@@ -70,7 +77,7 @@ def gather_shards(study: Study, shards: Sequence[Record], tallies: Sequence[Tall
     return fit_thresholds(study, tallies, FPR_METHODS, fpr) | {
         "images": images,
         "scores": [_as_stage(row) for row in summary(images)],
-        "bags": bag_accuracy("classifier", by_classifier) + bag_accuracy("crf", delivered),
+        "bags": bag_accuracy("classifier", [*by_classifier, *whole_bags]) + bag_accuracy("crf", delivered),
         "doubtful": doubtful_labels(delivered),
     }
 

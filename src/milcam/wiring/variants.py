@@ -32,13 +32,16 @@ class Variants:
 
     def add(self, changes: Changes) -> str:
         """Register a variant, and those of its earlier stages. Return its name."""
-        wanted = dict(flattened(self._resolved(changes).plain()))
+        config = self._resolved(changes)
+        wanted = dict(flattened(config.plain()))
         base = dict(flattened(self._base))
         differences = {key: wanted[key] for key in sorted(wanted) if wanted[key] != base.get(key)}
         for stage in STAGES:
             own = _up_to(differences, stage)
             if (name := _name(own)) not in self._changes:
-                self._changes[name], self._configs[name] = own, self._resolved(own)
+                # Not checked again: an earlier stage's changes may not fit the later stages without theirs.
+                sections = {key: getattr(config, key) for key in _felt_by(stage)}
+                self._changes[name], self._configs[name] = own, self[MAIN].model_copy(update=sections)
         return name
 
     def up_to(self, name: str, stage: str) -> str:
@@ -75,9 +78,12 @@ def flattened(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield f"{prefix}{key}", value
 
 
+def _felt_by(stage: str) -> tuple[str, ...]:
+    return (*SHARED_KEYS, *STAGES[: STAGES.index(stage) + 1])
+
+
 def _up_to(changes: Changes, stage: str) -> Changes:
-    felt = (*SHARED_KEYS, *STAGES[: STAGES.index(stage) + 1])
-    return {key: value for key, value in changes.items() if key.split(".")[0] in felt}
+    return {key: value for key, value in changes.items() if key.split(".")[0] in _felt_by(stage)}
 
 
 def _name(changes: Changes) -> str:
