@@ -3,7 +3,7 @@
 python benchmarks/turnover.py drawn SHEET --model FOLDER   known histories, over the soil of a set with masks
 python benchmarks/turnover.py season SHEET --model FOLDER  a time series with traced masks
 python benchmarks/turnover.py traced SHEET                 a series with masks/ and tracings.tsv beside its sheet
-    python benchmarks/turnover.py scaling SHEET                time and memory, on copies of a series with masks
+python benchmarks/turnover.py scaling SHEET                time and memory, on copies of a series with masks
 """
 
 import argparse
@@ -93,8 +93,9 @@ def drawn(sheet: Path, model: Path, study: Path, cores: int, seed: int) -> list[
             truth = [simulation.true_changes(roots, *pair) for roots, shots in own.values() for pair in pairwise(shots)]
             found = [row for row in tables["changes"] if row["tube"] == kind]
             row = {"from": source.partition("=")[0], "series": kind, "intervals": f"{len(found)} of {len(truth)}"}
+            row["standing"] = total(found, "standing_px") / total(truth, "standing_px")
             if kind == "still":
-                row["change over standing"] = total(found, "produced_px", "lost_px") / total(found, "standing_px")
+                row["change over standing"] = total(found, "produced_px", "lost_px") / total(truth, "standing_px")
             else:
                 row |= {name: total(found, f"{name}_px") / total(truth, f"{name}_px") for name in ("produced", "lost")}
             dated = [
@@ -144,9 +145,13 @@ def season(sheet: Path, model: Path, study: Path, cores: int) -> list[Record]:
         figures[f"F1, {split}"] = [2 * own[0] / own[1:].sum() for own in (overlaps[split, 0], overlaps[split, 1])]
     figures["CPU seconds of predict, and of turnover after it"] = [own["CPU seconds"] for own in costs]
     rows = [{"figure": name} | dict(zip(columns, map(float, own), strict=False)) for name, own in figures.items()]
-    return rows + [
-        {"figure": name, "with time": share} for name, share in _alignment(windows, tables_of(study)).items()
+    tables = tables_of(study)
+    by_hand = run(study / "traced", sheet, f"masks={windows[0][0].mask.parent.resolve()}", cores)
+    rows += [
+        {"figure": column, "with time": total(tables["changes"], column), "traced": total(by_hand["changes"], column)}
+        for column in ("produced_px", "lost_px")
     ]
+    return rows + [{"figure": name, "with time": share} for name, share in _alignment(windows, tables).items()]
 
 
 def _alignment(windows: list, tables: dict[str, list[Record]]) -> Record:
@@ -169,6 +174,7 @@ def _alignment(windows: list, tables: dict[str, list[Record]]) -> Record:
         "pairs in the common frame": float(np.mean(pairs)),
         "pairs matched directly": direct / len(pairs),
         "their loops within 5 px": float(np.mean(np.array(misses) <= 5)),
+        "their loops within 10 px": float(np.mean(np.array(misses) <= 10)),
         "their median loop, px": float(np.median(misses)),
     }
 

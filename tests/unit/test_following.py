@@ -9,9 +9,10 @@ from series import shots_of, soil, straight, visit
 
 from milcam.masks.corrections import Correction
 from milcam.turnover import simulation
+from milcam.turnover.alignment import matched_pairs, placements
 from milcam.turnover.lines import STEP, Runs
 from milcam.turnover.measures import intervals, roots
-from milcam.turnover.texture import moved
+from milcam.turnover.texture import moved, texture
 from milcam.turnover.window import follow, helped_mask
 
 ALWAYS = straight((60, 200), (280, 215), [1, 1, 1, 1])
@@ -46,6 +47,15 @@ def test_another_scene_is_left_out_and_breaks_no_chain(stranger):
     history = follow(list(map(visit, shots)), 2)
     assert list(history.left_out) == [stranger]
     assert changes(history, "produced") == changes(history, "lost") == [0, 0]
+
+
+def test_a_long_series_needs_few_pairs_and_outlasts_a_long_run_of_poor_pictures():
+    shots = shots_of([straight((0, 0), (9, 9), [0] * 20)])
+    textures = [texture(shot.image, ~shot.mask) for shot in shots]
+    assert len(matched_pairs(textures)) < 4 * len(shots)
+    placed = placements(matched_pairs([*textures[:8], *[0 * textures[0]] * 13, *textures[8:]]), 1)
+    corners = [np.linalg.solve(shots[0].onto_soil, shot.onto_soil)[:2, 2] for shot in shots]
+    assert np.abs([own.onto_frame[:2, 2] for own in placed.values()] - np.array(corners)).max() < 1
 
 
 def test_doubtful_soil_with_wholly_other_roots_is_another_scene_and_the_same_soil_is_not():
@@ -106,9 +116,7 @@ def test_a_faded_root_is_found_again_only_where_the_model_or_the_image_shows_a_l
     visits = []
     for shot, own in zip(shots, sure, strict=True):
         hint = {"line": shot.mask, "patch": np.indices(shot.mask.shape)[0] < 105}.get(sign, own.mask)
-        visits.append(
-            visit(shot if sign == "image" else own, mask=own.mask, log_odds=odds((own.mask, 5), (hint, -2)))
-        )
+        visits.append(visit(shot if sign == "image" else own, mask=own.mask, log_odds=odds((own.mask, 5), (hint, -2))))
     history = follow(visits, 2)
     helped = helped_mask(history, 3, visits[3])
     if sign in ("patch", "none"):

@@ -1,5 +1,6 @@
 """One frame for all visits to a window, from all pairs of them, so that one poor picture breaks no chain."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from milcam.io.images import Scores
 from milcam.turnover.texture import SEARCH, STIFFNESS, Affine, Match, Matcher, fitted, moved, shrinking
 
-FARTHEST_PAIR = 12  # visits apart. It keeps the cost of a long series in line with its length
+ENOUGH_MATCHES = 6  # for one visit. It keeps the cost of a long series in line with its length
 Pairs = Mapping[tuple[int, int], Match]
 
 
@@ -21,9 +22,15 @@ class Placement(NamedTuple):
 
 
 def matched_pairs(textures: Sequence[Scores]) -> Pairs:
-    matcher = Matcher(textures)
-    pairs = [pair for pair in combinations(range(len(textures)), 2) if pair[1] - pair[0] <= FARTHEST_PAIR]
-    return {pair: match for pair in pairs if (match := matcher.match(*pair))}
+    """The nearest in time first. A pair is passed over only if both are well matched, and linked through others."""
+    matcher, linked, counts, pairs = Matcher(textures), DisjointSet(range(len(textures))), Counter[int](), {}
+    for pair in sorted(combinations(range(len(textures)), 2), key=lambda pair: pair[1] - pair[0]):
+        is_settled = linked.connected(*pair) and min(counts[visit] for visit in pair) >= ENOUGH_MATCHES
+        if not is_settled and (match := matcher.match(*pair)):
+            pairs[pair] = match
+            linked.merge(*pair)
+            counts.update(pair)
+    return pairs
 
 
 def placements(pairs: Pairs, scale: float) -> dict[int, Placement]:

@@ -37,7 +37,9 @@ def warnings_of(tables: Tables) -> list[str]:
     if failed := len(tables.failures):
         lines.append(f"{failed} of the images could not be read, or have no mask. failures.tsv lists them.")
     if left_out := sum(not row["aligned"] for row in tables.alignment) - failed:
-        lines.append(f"{left_out} of the images could not be aligned, and count as missed. alignment.tsv says why.")
+        lines.append(
+            f"{left_out} of the images could not be aligned. Each counts as a missed visit; alignment.tsv says why."
+        )
     if not tables.changes:
         lines.append("No two visits to a window could be aligned, so there are no rates.")
     return lines
