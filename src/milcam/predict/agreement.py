@@ -10,6 +10,7 @@ import numpy as np
 from milcam.io.files import Record, with_details
 from milcam.predict.bias import Pair, bias_statistics, deviation, line_fit
 from milcam.predict.groups import grouped
+from milcam.predict.summary import TIME_COLUMNS, first_of
 from milcam.predict.tables import Measured, Season
 from milcam.study.tracings import Tracings
 
@@ -42,7 +43,7 @@ def compare(season: Season, tracings: Tracings | None, by: Sequence[str]) -> Com
     if not rows:
         return Comparison([], [], [], [*tracings.unmatched, *by_tracer] if tracings else [])
     compared = {row["image"] for row in rows}
-    columns = ["split", "campaign", "depth_class", *by]
+    columns = ["split", first_of(TIME_COLUMNS, by) or "campaign", "depth_class", *by]
     return Comparison(
         rows,
         _agreement_rows({name: sets[name] for name in (UNSEEN, UNKNOWN, TRAINING) if name in sets}, unit, columns),

@@ -68,7 +68,7 @@ def _uneven_biases(agreement: Sequence[Record]) -> Iterator[str]:
         low = min(rows, key=lambda row: row["total_bias_percent_high"])
         high = max(rows, key=lambda row: row["total_bias_percent_low"])
         if low["total_bias_percent_high"] < high["total_bias_percent_low"]:
-            both = " and ".join(f"{row['total_bias_percent']:+.0f} % for {row['group']}" for row in (low, high))
+            both = " and ".join(f"{round(row['total_bias_percent']):+} % for {row['group']}" for row in (low, high))
             yield f"The bias differs by {column}, and may pass for an effect: it is {both}."
 
 

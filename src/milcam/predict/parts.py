@@ -11,7 +11,7 @@ PART_SIDE = 1400
 
 def part_lengths(tracing: Tracing, shape: tuple[int, ...]) -> NDArray[np.float64]:
     """One row a part: its box, then its length in pixels. A small image is one part."""
-    starts, ends = (np.vstack([np.empty((0, 2)), *(line[at, :2] for line in tracing.lines)]) for at in np.s_[:-1, 1:])
+    starts, ends = (points[:, :2] for points in tracing.steps())
     steps, (x, y) = np.hypot(*(ends - starts).T), starts.clip(0, [shape[1] - 1, shape[0] - 1]).T
     return np.array(
         [

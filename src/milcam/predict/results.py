@@ -47,8 +47,8 @@ def decode_odds(content: bytes) -> Scores:
 
 def tracing_arrays(tracing: Tracing) -> Arrays:
     return {
-        "points": np.vstack([np.empty((0, 3)), *tracing.lines]).astype(np.float32),
-        "line_ends": np.cumsum([len(line) for line in tracing.lines], dtype=np.int64),
+        "points": tracing.points.astype(np.float32),
+        "line_ends": tracing.line_ends,
         "counts": np.array([tracing.tips, tracing.branch_points, tracing.area]),
         "edge_steps": tracing.edge_steps,
     }
@@ -56,5 +56,5 @@ def tracing_arrays(tracing: Tracing) -> Arrays:
 
 def tracing_from(arrays: Arrays) -> Tracing:
     tips, branch_points, area = arrays["counts"].tolist()
-    lines = np.split(arrays["points"].astype(np.float64), arrays["line_ends"])[:-1]
-    return Tracing(lines, tips, branch_points, area, arrays["edge_steps"])
+    points = arrays["points"].astype(np.float64)
+    return Tracing(points, arrays["line_ends"], tips, branch_points, area, arrays["edge_steps"])

@@ -3,35 +3,46 @@
 import math
 from collections import defaultdict
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from milcam.traits.skeleton import Path
+from milcam.traits.runs import Indices
+from milcam.traits.skeleton import Paths
 
 Line = NDArray[np.float64]  # one row a point: x, y, diameter
 FARTHEST = 6  # that a fork may move, in radii
 SHARPEST = math.sin(math.radians(15))
 
 
-def move_forks(lines: list[Line], paths: list[Path], radius: NDArray[np.float32]) -> None:
-    """In place. Each line runs along the path at its position."""
-    arms = defaultdict(list)
-    for index, path in enumerate(paths):
-        if path[0] != path[-1]:
-            arms[path[0]].append((index, 1))
-            arms[path[-1]].append((index, -1))
+def with_moved_forks(points: Line, counts: Indices, paths: Paths, depths: NDArray[np.float64]) -> tuple[Line, Indices]:
+    """Each line has so many of the points, and runs along the path at its position."""
+    ends, stops, arms = paths.ends, counts.cumsum(), defaultdict(list)
+    is_arm = (paths.arms == 3) & (ends[0] != ends[1]) & (counts > _shortest_arm(depths[ends]))
+    is_arm &= np.bincount(ends.ravel(), is_arm.ravel())[ends] == 3
+    for index, side in np.argwhere(is_arm.T).tolist():
+        arms[ends[side, index]].append((index, 1 - 2 * side))
+    moved = np.flatnonzero(is_arm.any(axis=0))
+    lines = {index: points[stops[index] - counts[index] : stops[index]] for index in moved.tolist()}
     for junction, own in arms.items():
-        if len(own) == 3:
-            moved = _joined_afresh([lines[index][::way] for index, way in own], float(radius[junction]))
-            for (index, way), arm in zip(own, moved, strict=True):
-                lines[index] = arm[::way]
+        joined = _joined_afresh([lines[index][::way] for index, way in own], float(depths[junction]))
+        for (index, way), arm in zip(own, joined, strict=True):
+            lines[index] = arm[::way]
+    # The moved lines go last.
+    stayed = np.repeat(~is_arm.any(axis=0), counts)
+    lengths = np.concatenate([np.delete(counts, moved), np.fromiter(map(len, lines.values()), np.intp)])
+    return np.vstack([points[stayed], *lines.values()]), lengths
+
+
+def _shortest_arm(radius: Any) -> Any:
+    return np.rint(1.5 * radius) + radius + 9
 
 
 def _joined_afresh(arms: list[Line], radius: float) -> list[Line]:
     """The arms run outward. The two at the sharpest angle are carried back to where they cross."""
     bent, straight = round(1.5 * radius) + 3, round(3.5 * radius) + 12
-    if min(map(len, arms)) <= bent + radius + 6:
+    if min(map(len, arms)) <= _shortest_arm(radius):
         return arms
     starts = [complex(*arm[bent, :2]) for arm in arms]
     ways = [complex(*arm[min(straight, len(arm) - 1), :2]) - start for arm, start in zip(arms, starts, strict=True)]

@@ -1,4 +1,4 @@
-"""RhizoVision's broken-roots traits, with the unit in every name."""
+"""Length, diameter and the other traits of broken roots, with the unit in every name."""
 
 import math
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ def traits_of(
 def _in_unit(
     tracing: Tracing, visible_area: int, unit: str, pixel: tuple[float, float], classes: Sequence[float]
 ) -> Traits:
-    starts, ends = (np.vstack([np.empty((0, 3)), *(line[part] for line in tracing.lines)]) for part in np.s_[:-1, 1:])
+    starts, ends = tracing.steps()
     moves, pixel_area = (ends - starts)[:, :2], pixel[0] * pixel[1]
     steps = np.hypot(*(moves * pixel).T)
     # A step's area scales with the pixel's, whatever its direction.
