@@ -17,6 +17,10 @@ class InputError(Exception):
     """The message names the file, the row and the remedy."""
 
 
+class Unusable(InputError):
+    """An image that was read, but shows nothing to measure."""
+
+
 def plain_message(error: BaseException | None) -> str | None:
     """What to tell the user, if this is theirs to mend. Libraries wrap a disk's errors, or keep only their text."""
     if error is None or isinstance(error, InputError):

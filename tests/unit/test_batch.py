@@ -4,25 +4,32 @@ import errno
 import os
 import shutil
 import signal
+import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image
 from support import ROOT
 
-from milcam.errors import InputError, plain_message
-from milcam.io.images import decode_png
+from milcam.errors import InputError, Unusable, plain_message
+from milcam.io.images import decode_png, read_image
 from milcam.io.model import read_description
 from milcam.masks.corrections import Correction, write_correction
 from milcam.predict.analysis import Analyst
+from milcam.predict.batch import Recipe, predict_images
 from milcam.predict.model import Model
 from milcam.predict.operating_point import applied_crf
+from milcam.predict.results import decode_odds
+from milcam.predict.serving import served
 from milcam.predict.store import Store
 from milcam.predict.workers import in_processes
+from milcam.scoring.scores import Counts
 from milcam.settings.predict import Measuring
 from milcam.settings.stages import Crf
 from milcam.study.season import find_images
+from milcam.wiring import countdown, frozen
 
 MODEL = ROOT / "tests/released/model"
 
@@ -103,6 +110,73 @@ def test_the_models_crf_stands_but_for_what_the_user_sets():
     assert applied_crf(description, Crf(), ["iterations"]).iterations == Crf().iterations
     with pytest.raises(InputError, match="calibrate"):
         applied_crf(description, Crf(calibrate=True), ())
+
+
+def test_a_damaged_entry_of_the_store_is_made_again(analyst, samples):
+    before = analyst.analyse(samples[1])
+    for entry, damage in zip(analyst.store.folder.glob("*/*"), (bytes(500), b""), strict=True):
+        entry.write_bytes(damage)
+    assert analyst.analyse(samples[1]) == before
+
+
+def test_a_blank_image_is_unusable_and_a_dim_or_pale_one_is_not(analyst, samples, tmp_path):
+    def analysed(levels):
+        Image.fromarray(levels.clip(0, 255).astype(np.uint8)).save(tmp_path / "scan.jpg")
+        return analyst.analyse(replace(samples[1], path=tmp_path / "scan.jpg"))[0]
+
+    photo = read_image(samples[1].path)
+    for levels, fault in ((np.random.default_rng(0).normal(245, 3, photo.shape), "overexposed"), (0 * photo, "dark")):
+        with pytest.raises(Unusable, match=fault):
+            analysed(levels)
+    assert all(analysed(gain * photo)["shape"] == [128, 160] for gain in (0.4, 2.0))
+
+
+def test_the_parts_of_a_huge_scan_join_without_a_seam(analyst, samples, tmp_path, monkeypatch):
+    Image.fromarray(np.tile(read_image(samples[1].path), (9, 7, 1))).save(tmp_path / "scan.png")
+    scan = replace(samples[1], path=tmp_path / "scan.png")
+    whole, files = analyst.analyse(scan)
+    monkeypatch.setattr("milcam.predict.model.PART_SIDE", 1)
+    assert len(list(analyst.model.parts(read_image(scan.path)))) >= 4
+    cut, cut_files = replace(analyst, segmenter="other").analyse(scan)
+    assert cut["traits"]["length_px"] == pytest.approx(whole["traits"]["length_px"], rel=0.01)
+    assert Counts.of(*(decode_png(each["mask"]) > 0 for each in (files, cut_files))).metrics()["f1"] > 0.98
+    assert np.abs(decode_odds(files["odds"]) - decode_odds(cut_files["odds"])).mean() < 0.1
+
+
+def test_processes_that_share_one_device_give_the_same_results(analyst, samples, tmp_path, monkeypatch):
+    sizes = []
+
+    def scorer(images):
+        sizes.append(len(images))
+        time.sleep(len(sizes) == 1)  # the other images pile up meanwhile
+        return analyst.model.engine.scorer(images)
+
+    monkeypatch.setattr("milcam.predict.batch._gpu", lambda recipe: (scorer, "a stand-in"))
+    recipe = Recipe(MODEL, analyst.model.crf, "cuda", Measuring(), analyst.store, "served", "measurer")
+    records = predict_images(recipe, samples, 2, tmp_path / "results.zip")
+    assert [record["traits"] for record in records] == [analyst.analyse(sample)[0]["traits"] for sample in samples]
+    assert (sum(sizes), max(sizes) > 1) == (len(samples), True)
+
+
+def test_an_error_on_the_device_reaches_the_process_that_asked():
+    def scorer(images):
+        if images[0].any():
+            raise MemoryError("the card is full")
+        return iter(images)
+
+    with served(scorer) as remote:
+        with pytest.raises(RuntimeError, match="the card is full"):
+            next(remote([np.ones(3)]))
+        assert next(remote([np.zeros(3)])).tolist() == [0, 0, 0]
+
+
+def test_the_time_left_counts_the_jobs_that_wait(tmp_path, monkeypatch, caplog):
+    monkeypatch.setenv(frozen.FOLDER_VARIABLE, str(tmp_path))
+    monkeypatch.setattr(countdown, "time", SimpleNamespace(monotonic=iter([0, 0, 60, 60]).__next__))
+    countdown.plan(["segment"] * 12)
+    with caplog.at_level("INFO"), countdown.counted("segment"), countdown.counted("segment"):
+        pass
+    assert caplog.messages[0] == "segment: 1 of 12 jobs are done, and about 0:05:00 is left."
 
 
 def test_a_full_or_read_only_disk_has_a_plain_message_however_it_is_wrapped():

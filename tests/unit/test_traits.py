@@ -6,9 +6,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import distance_transform_edt, gaussian_filter, label
+from skimage.morphology import thin
 
 from milcam.traits.measure import measure
+from milcam.traits.outlines import bordered
+from milcam.traits.runs import Runs
+from milcam.traits.thinning import centre_pixels
 
 SIDE = 480
 Y, X = np.mgrid[:SIDE, :SIDE] - (SIDE / 2 - 0.23)
@@ -124,3 +128,19 @@ def test_any_mask_can_be_measured(seed, side, density):
 def test_a_tip_does_not_reach_across_a_gap():
     ring = (np.abs(np.hypot(X, Y) - 100) <= 12) & (np.abs(np.arctan2(Y, X)) <= 3.04)
     assert_size(measure(ring), 608, 24)
+
+
+@given(st.integers(0, 1000), st.floats(0.3, 3), st.floats(-0.1, 0.1))
+def test_skeleton_depths_and_pieces_are_those_of_the_libraries(seed, blur, level):
+    mask = gaussian_filter(np.random.default_rng(seed).normal(size=(40, 50)), blur) > level
+    mask[20, 20] = True
+    assert np.array_equal(centre_pixels(mask), np.nonzero(thin(mask)))
+    runs, pixels = Runs(levels := bordered(mask)), np.flatnonzero(levels)
+    assert runs.depth_of(pixels) == pytest.approx(distance_transform_edt(levels).ravel()[pixels])
+    assert np.array_equal(runs.piece_of(pixels) + 1, label(levels, np.ones((3, 3)))[0].ravel()[pixels])
+
+
+def test_a_pinhole_makes_no_loop():
+    mask = bar(0, 300, 15)
+    mask[239:241, 100:400:30] = False
+    assert (measure(mask)["branch_points"], measure(mask)["length_px"]) == (0, pytest.approx(300, rel=0.02))

@@ -60,9 +60,15 @@ def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example)
         failed.unlink()
     season = shutil.move(season, season.with_name(f"{season.name} moved"))
     Image.open(example / f"images/{FIRST}.jpg").save(season / "2026_06/example_T001_L001_29.06.26_120000_002_EX.png")
+    Image.new("RGB", (160, 128), "white").save(season / "2026_06/glare.jpg")
+    kept, lost = (season / f"results/predict/masks/{name}.png" for name in (FIRST, "of an image that is gone"))
+    written = kept.stat().st_mtime_ns
+    lost.touch()
     output = predict(season, "predict={mm_per_px: 0.1, window_pitch_mm: 20, tube_angle: 60}")
     assert "1 images are new, and 4 were done before" in output
     assert "could not be read" not in output
+    assert "overexposed or dark: 1 image (glare.jpg)" in output
+    assert (kept.stat().st_mtime_ns, lost.exists()) == (written, False)
     grown = table(season, "by_depth")[1]
     assert (grown["date"], grown["days_since_last"], grown["depth_cm"]) == ("2026-06-29", "14", "0.5")
     assert float(grown["change_mm"]) == pytest.approx(0.1 * float(traits[1]["length_px"]), rel=1e-4)
@@ -114,7 +120,7 @@ def test_a_sheet_with_exclusions_tracings_and_exports(season):
 
 def test_predict_never_retrains(trained):
     rules = planned(trained, "predict", config=["images=images", "unet={rounds: [1]}"])
-    assert rules == {"predict_images", "write_image_files", "write_prediction", "predict"}
+    assert rules == {"predict_images", "write_prediction", "predict"}
 
 
 def test_it_fails_only_if_no_image_can_be_read(season):

@@ -20,7 +20,7 @@ from milcam.settings.loading import from_command_line, load_settings, read_yaml
 from milcam.settings.places import WORKFLOW_ROOT
 from milcam.study.loading import load_study, remember_splits, require_examples
 from milcam.study.manifest import into_shards, shard_count, stamp
-from milcam.wiring import frozen
+from milcam.wiring import countdown, frozen
 from milcam.wiring.sources import code_digest, module_digest
 from milcam.wiring.variants import MAIN, SHARED_KEYS, STAGES, Variants, sweep_grid
 
@@ -141,3 +141,4 @@ def record_invocation():
 
 onstart:
     plainly(record_invocation)()
+    plainly(countdown.plan)(job.rule.name for job in workflow.dag.needrun_jobs())

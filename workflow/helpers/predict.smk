@@ -31,7 +31,11 @@ def traced_lengths():
 
 @cache
 def season_shards():
-    return into_shards(season().samples)
+    """Starting a job costs as much as dozens of small frames, so a shard takes up to five times as many of those."""
+    samples = season().samples
+    sizes = [(stamp(sample.path) or [0])[0] for sample in samples[:: -(-len(samples) // 100)]]
+    weight = min(1, max(0.2, sum(sizes) / len(sizes) / 1e6))
+    return into_shards(samples, shard_count(weight * len(samples)))
 
 
 def prediction_shards(wildcards):

@@ -18,11 +18,12 @@ rule predict_images:
         model=model_digest,
         crf=prediction_crf,
         device=SETTINGS.device,
+        shards=lambda wildcards: len(season_shards()),
         rows=season_shard_digest,
         retry=lambda wildcards: last_failure(wildcards.shard),
         settings=measuring_settings(),
         store=PREDICT_STORE,
-        segmenter=module_digest("milcam.predict.analysis:segment") + module_digest("milcam.predict.analysis:only_page"),
+        segmenter=module_digest("milcam.predict.analysis:segment"),
         measurer=module_digest("milcam.predict.analysis:measure")
         + module_digest("milcam.predict.analysis:traced_lines"),
         code=sources("predict_images"),
@@ -30,30 +31,8 @@ rule predict_images:
         "../scripts/predict_images.py"
 
 
-rule write_image_files:
-    """One file an image, of one kind: masks, overlays, or the format of another tool."""
-    input:
-        records=prediction_shards,
-        results=prediction_archives,
-    output:
-        folder=directory("results/predict/{kind,masks|overlays|rhizovision|rootpainter|rsml}"),
-    log:
-        "results/logs/write_image_files/{kind}.log",
-    conda:
-        "../../envs/core.yaml"
-    threads: 2
-    resources:
-        mem_mb=memory(season_job),
-        runtime=minutes(season_job),
-    params:
-        store=PREDICT_STORE,
-        code=sources("write_image_files"),
-    script:
-        "../scripts/write_image_files.py"
-
-
 rule write_prediction:
-    """The tables, the figures and the report."""
+    """The tables, figures and report, and the files of each image. Snakemake would wipe those, were they outputs."""
     input:
         records=prediction_shards,
         results=prediction_archives,
@@ -69,13 +48,14 @@ rule write_prediction:
         compared="results/predict/compared_lengths.tsv",
         tracers="results/predict/tracers.tsv",
         warnings="results/predict/warnings.txt",
+        marks=touch(expand("results/predict/{kind}/.complete", kind=["masks", "overlays", *PREDICT.exports])),
         figures=directory("results/predict/figures"),
         page=report("results/predict/report.html", caption="../report/page.rst", category="Prediction"),
     log:
         "results/logs/write_prediction.log",
     conda:
         "../../envs/core.yaml"
-    threads: 1
+    threads: 2
     resources:
         mem_mb=memory(season_job),
         runtime=minutes(season_job),
@@ -85,6 +65,7 @@ rule write_prediction:
         rows=season_digest,
         audit=audit_state,
         store=PREDICT_STORE,
+        exporter=module_digest("milcam.predict.exports"),
         code=sources("write_prediction"),
     script:
         "../scripts/write_prediction.py"
@@ -93,5 +74,4 @@ rule write_prediction:
 rule predict:
     input:
         rules.write_prediction.output,
-        expand("results/predict/{kind}", kind=["masks", "overlays", *PREDICT.exports]),
     localrule: True

@@ -10,6 +10,7 @@ from typing import Any
 
 from milcam.errors import plain_message
 from milcam.logs import copy_stderr_to
+from milcam.wiring.countdown import counted
 
 
 def _paths(files: Any) -> SimpleNamespace:
@@ -26,7 +27,8 @@ def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]
     os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # our own threads take one image each
     try:
         copy_stderr_to(Path(snakemake.log[0]))
-        yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
+        with counted(snakemake.rule):
+            yield _paths(snakemake.input), _paths(snakemake.output), snakemake.params
     except Exception as error:
         if not (message := plain_message(error)):
             raise

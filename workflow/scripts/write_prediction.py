@@ -9,6 +9,7 @@ from milcam.io.archives import open_archives
 from milcam.io.files import write_table, write_text
 from milcam.io.model import read_description
 from milcam.predict.agreement import compare
+from milcam.predict.exports import Exporter
 from milcam.predict.findings import find_warnings
 from milcam.predict.places import described
 from milcam.predict.results import Results
@@ -45,7 +46,11 @@ with job(snakemake) as (inputs, outputs, params):
     write_table(outputs.tracers, comparison.tracers, ("tracer",))
     write_text(outputs.warnings, "".join(f"{line}\n" for line in [*warnings.model, *warnings.input]))
     profiles = write_profiles(season.rows, by, summary_by, outputs.figures)
+    store = Store(Path(params.store))
     with open_archives(inputs.results) as archives:
+        exporter = Exporter(results := Results(archives), store, config.predict, params.exporter)
+        for mark in outputs.marks:
+            exporter.update(mark.parent, season.images, snakemake.threads)
         parts = season, summary, profiles, comparison, review, warnings
-        write_prediction(*parts, Results(archives), model, config, outputs.figures, outputs.page)
-    Store(Path(params.store)).prune({str(image.sample.path): image.record["keys"] for image in season.images})
+        write_prediction(*parts, results, model, config, outputs.figures, outputs.page)
+    store.prune({str(image.sample.path): image.record["keys"] for image in season.images})

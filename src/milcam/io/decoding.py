@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol
 
 import cv2
+import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
@@ -16,6 +17,7 @@ from milcam.io.page import Page, is_turned, upright
 MOST_PIXELS = 400_000_000
 Image.MAX_IMAGE_PIXELS = None  # the limit above replaces Pillow's, which is below a large scan
 TIFF_MARKS = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+JPEG_SCAN, JPEG_END = b"\xff\xda", b"\xff\xd9"
 # Decoders meet damage with nearly any error.
 DAMAGE = (OSError, ValueError, SyntaxError, EOFError, LookupError, TypeError, ArithmeticError, RuntimeError)
 
@@ -78,6 +80,8 @@ class _PillowPages:
     def read(self, index: int) -> Page:
         if self._is_deep and len(self) == 1:
             return self._deep_page()
+        if (self._picture.format, self._picture.mode) == ("JPEG", "RGB") and (page := self._whole_jpeg()):
+            return page
         if index:
             self._picture.seek(index)
         picture = self._picture.copy() if len(self) > 1 else self._picture
@@ -93,6 +97,14 @@ class _PillowPages:
 
     def _orientation(self) -> int:
         return int(self._picture.getexif().get(ExifTags.Base.Orientation, 1))
+
+    def _whole_jpeg(self) -> Page | None:
+        """In a third of Pillow's time and memory. This decoder would fill in a truncated file, which Pillow refuses."""
+        self._stream.seek(0)
+        content = self._stream.read()
+        if content.rfind(JPEG_END) < content.rfind(JPEG_SCAN):
+            return None
+        return Page(upright(imagecodecs.jpeg8_decode(content, outcolorspace="RGB"), self._orientation()), is_lossy=True)
 
     def _deep_page(self) -> Page:
         orientation = self._orientation()

@@ -70,7 +70,7 @@ def read_visible(exclusion: Path | None, shape: tuple[int, ...]) -> Mask:
 
 def encode_png(pixels: NDArray[Any]) -> bytes:
     """A boolean mask becomes white on black."""
-    levels = pixels.astype(np.uint8) * np.uint8(255) if pixels.dtype == bool else pixels
+    levels = np.multiply(pixels, 255, dtype=np.uint8) if pixels.dtype == bool else pixels
     return cv2.imencode(".png", levels[..., ::-1] if levels.ndim == 3 else levels)[1].tobytes()
 
 

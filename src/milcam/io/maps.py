@@ -11,7 +11,9 @@ PLAIN_SOIL = -6.0  # flattening everything below this makes a season's maps smal
 
 def rounded(logits: Scores, floor: float = -SCORE_LIMIT) -> Scores:
     """What survives storage."""
-    return np.asarray(np.rint(logits.clip(floor, SCORE_LIMIT) * STEPS_PER_UNIT) / STEPS_PER_UNIT, np.float32)
+    steps = np.asarray(logits.clip(floor, SCORE_LIMIT), np.float32)
+    steps *= STEPS_PER_UNIT
+    return np.divide(np.rint(steps, out=steps), STEPS_PER_UNIT, out=steps)
 
 
 def encode_map(logits: Scores, floor: float = -SCORE_LIMIT) -> bytes:

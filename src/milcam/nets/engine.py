@@ -13,9 +13,18 @@ from milcam.nets.windows import Scorer, score_in_windows
 class Engine:
     """PyTorch on a GPU, and the ONNX graph on a CPU. Threads may share one."""
 
-    def __init__(self, weights: Path, cpu_graph: Path, device: str, mixed_precision: bool, threads: int) -> None:
-        on_gpu = _gpu_scorer(weights, device, mixed_precision) if may_use_a_gpu(device) else None
-        self.scorer, self.device = on_gpu or _cpu_scorer(cpu_graph, threads)
+    def __init__(
+        self,
+        weights: Path,
+        cpu_graph: Path,
+        device: str,
+        mixed_precision: bool,
+        threads: int,
+        lent: tuple[Scorer, str] | None = None,
+    ) -> None:
+        """`lent` is another engine's scorer and device."""
+        on_gpu = _gpu_scorer(weights, device, mixed_precision) if not lent and may_use_a_gpu(device) else None
+        self.scorer, self.device = lent or on_gpu or _cpu_scorer(cpu_graph, threads)
 
     def scores(self, image: Pixels, scale: float) -> Scores:
         """Log-odds at the working scale, as they come back from storage."""

@@ -1,21 +1,22 @@
 """One image, from file to traits. The model's own mask is stored apart, so only a new model segments it again."""
 
 from dataclasses import dataclass
-from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from milcam.errors import InputError
+from milcam.errors import InputError, Unusable
 from milcam.io.files import Record
-from milcam.io.images import Pixels, decode_png, encode_png, page_count, read_image, read_visible
+from milcam.io.images import decode_png, encode_png, read_visible, resize, scaled_shape
 from milcam.masks.corrections import corrected
-from milcam.predict.doubts import doubts
-from milcam.predict.model import Model
+from milcam.predict.doubts import faint_length, faint_pixels
+from milcam.predict.familiarity import blankness, unfamiliarity
+from milcam.predict.model import Model, scaled_place
 from milcam.predict.overlays import overlay_jpg
 from milcam.predict.parts import part_lengths
+from milcam.predict.photo import Photo
 from milcam.predict.places import pixel_size
-from milcam.predict.results import decode_odds, encode_odds, tracing_arrays, tracing_from
+from milcam.predict.results import odds_levels, tracing_arrays, tracing_from
 from milcam.predict.store import Arrays, Store, as_array, content_key, key_of, packed
 from milcam.scoring.evaluation import traced
 from milcam.settings.predict import Measuring
@@ -34,16 +35,16 @@ class Analyst:
 
     def analyse(self, sample: Sample) -> tuple[Record, dict[str, bytes]]:
         """Its record, and what `Results` reads, by kind. The record's last key is that of the delivered mask."""
-        image = cache(partial(only_page, sample))
+        photo = Photo(sample.path, self.model.site.scale)
         keys = [key_of(self.segmenter, self.model.is_on_cpu, content_key(sample.path))]
-        segmented = self.store.fetch(keys[-1], lambda: segment(self.model, image()))
-        is_new = bool(image.cache_info().currsize)
+        is_new = (stored := self.store.find(keys[-1])) is None
+        segmented = stored or self.store.fetch(keys[-1], lambda: segment(self.model, photo))
         keys.append(key_of(keys[-1], self.measurer, content_key(sample.exclude)))
-        own = result = self.store.fetch(keys[-1], lambda: measure(self.model, sample, image(), segmented, None))
+        own = result = self.store.fetch(keys[-1], lambda: measure(self.model, sample, photo, segmented, None))
         files = {"odds": segmented["odds"].tobytes()}
         if sample.correction:
             keys.append(key_of(keys[-1], content_key(sample.correction)))
-            result = self.store.fetch(keys[-1], lambda: measure(self.model, sample, image(), own, sample.correction))
+            result = self.store.fetch(keys[-1], lambda: measure(self.model, sample, photo, own, sample.correction))
             files["own"] = own["mask"].tobytes()
         traits = self._traits(sample, result)
         record = {"keys": keys, "is_new": is_new, "shape": own["shape"].tolist(), "traits": traits} | _doubts(own)
@@ -71,26 +72,32 @@ class Analyst:
         return {"traced": _lengths(self._traits(sample, tracing)), "keys": [key, *record["keys"]]}
 
 
-def only_page(sample: Sample) -> Pixels:
-    if (pages := page_count(sample.path)) > 1:
-        raise InputError(f"{sample.path}: holds {pages} pages, and a row is one image. Save each page as a file.")
-    return read_image(sample.path)
+def segment(model: Model, photo: Photo) -> Arrays:
+    if fault := blankness(photo.pixels, model.training_looks):
+        raise Unusable(f"{photo.path}: unusable, because it is {fault}. Photograph that window again.")
+    shape, faint = photo.pixels.shape[:2], []
+    mask, odds = np.empty(shape, bool), np.empty(scaled_shape(shape, model.site.scale), np.uint8)
+    for part in model.parts(photo.pixels):
+        place = scaled_place(part.place, shape, odds.shape)
+        mask[part.place], odds[place] = part.mask, resize(odds_levels(part.log_odds), odds[place].shape)
+        faint.append(faint_pixels(model, part))
+    photo.let_go()
+    return {"mask": as_array(encode_png(mask)), "odds": as_array(encode_png(odds)), "faint": np.hstack(faint)}
 
 
-def segment(model: Model, image: Pixels) -> Arrays:
-    logits = model.log_odds(image)
-    return {"mask": as_array(encode_png(model.refine(image, logits))), "odds": as_array(encode_odds(logits))}
-
-
-def measure(model: Model, sample: Sample, image: Pixels, earlier: Arrays, correction: Path | None) -> Arrays:
-    visible = read_visible(sample.exclude, image.shape)
-    mask = corrected(decode_png(earlier["mask"].tobytes()) > 0, correction) & visible
+def measure(model: Model, sample: Sample, photo: Photo, earlier: Arrays, correction: Path | None) -> Arrays:
+    glance, png = photo.glance, earlier["mask"]
+    mask = decode_png(png.tobytes()) > 0
+    visible = read_visible(sample.exclude, mask.shape)
+    if correction or sample.exclude:
+        png = as_array(encode_png(mask := corrected(mask, correction) & visible))
     tracing = trace(mask)
-    numbers: Record = {"visible_area": np.count_nonzero(visible), "shape": mask.shape}
+    numbers: Record = {"visible_area": np.count_nonzero(visible) if sample.exclude else mask.size, "shape": mask.shape}
     if not correction:
-        numbers |= doubts(model, image, visible, decode_odds(earlier["odds"].tobytes()), mask)
+        numbers["faint_px"] = faint_length(model, earlier["faint"], visible)
+        numbers["unfamiliarity"] = unfamiliarity(glance.patches, visible, model.training_looks)
         numbers["parts"] = part_lengths(tracing, mask.shape)
-    pictures = {"mask": as_array(encode_png(mask)), "overlay": as_array(overlay_jpg(image, mask))}
+    pictures = {"mask": png, "overlay": as_array(overlay_jpg(glance.picture, mask))}
     return tracing_arrays(tracing) | pictures | {name: np.array(value) for name, value in numbers.items()}
 
 

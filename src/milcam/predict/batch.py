@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
 
-from milcam.errors import InputError
+from milcam.errors import InputError, Unusable
 from milcam.io.archives import write_archive
 from milcam.io.files import Record
 from milcam.nets.gpus import may_use_a_gpu
+from milcam.nets.windows import Scorer
 from milcam.parallel import progress, threaded
+from milcam.predict.serving import served
 from milcam.predict.store import Store
 from milcam.predict.workers import in_processes
 from milcam.settings.predict import Measuring
@@ -20,7 +22,8 @@ from milcam.study.manifest import Sample
 
 log = logging.getLogger(__name__)
 Outcome = tuple[Record, dict[str, bytes]]
-GPU_BATCH = 32
+Lent = tuple[Scorer, str] | None
+IMAGES_WAITING = 3  # for the GPU, in each process
 OUT_OF_MEMORY = "ran out of memory, or crashed its process. Give the job more memory, or cut the image into parts."
 
 
@@ -39,13 +42,10 @@ class Recipe:
 
 def predict_images(recipe: Recipe, samples: Sequence[Sample], threads: int, archive: Path) -> list[Record]:
     """One record an image. What `Results` reads goes into `archive`."""
-    # The CRF and the tracing hold Python's lock, so processes are faster. Many GPUs admit only one.
-    processes, batch = (1, GPU_BATCH) if may_use_a_gpu(recipe.device) else (max(1, min(threads, len(samples))), 1)
-    outcomes = in_processes(partial(_analyse, recipe, threads // processes), samples, processes, batch)
     records: list[Record] = []
 
     def files() -> Iterator[tuple[str, bytes]]:
-        for sample, outcome in progress(outcomes, "Segmenting", len(samples)):
+        for sample, outcome in progress(_outcomes(recipe, samples, threads), "Segmenting", len(samples)):
             record, contents = outcome or _failure(f"{sample.path}: {OUT_OF_MEMORY}")
             records.append({"name": sample.name} | record)
             yield from ((f"{kind}/{sample.name}", content) for kind, content in contents.items())
@@ -56,14 +56,35 @@ def predict_images(recipe: Recipe, samples: Sequence[Sample], threads: int, arch
     return records
 
 
-def _analyse(recipe: Recipe, threads: int, samples: Sequence[Sample]) -> list[Outcome]:
-    analyse = _analyst(recipe, threads)
+def _outcomes(recipe: Recipe, samples: Sequence[Sample], threads: int) -> Iterator[tuple[Sample, Outcome | None]]:
+    """The CRF and the tracing hold Python's lock, so processes are faster. Many GPUs admit only one, which is this."""
+    processes = max(1, min(threads, len(samples)))
+    if gpu := _gpu(recipe):
+        with served(gpu[0]) as scorer:
+            work = partial(_analyse, recipe, IMAGES_WAITING, (scorer, gpu[1]))
+            yield from in_processes(work, samples, processes, 4 * IMAGES_WAITING)
+    else:
+        work = partial(_analyse, replace(recipe, device="cpu"), threads // processes, None)
+        yield from in_processes(work, samples, processes)
+
+
+def _gpu(recipe: Recipe) -> Lent:
+    if not may_use_a_gpu(recipe.device):
+        return None
+    from milcam.predict.model import Model
+
+    model = Model(recipe.model, recipe.device, 1)
+    return None if model.is_on_cpu else (model.engine.scorer, model.device)
+
+
+def _analyse(recipe: Recipe, threads: int, lent: Lent, samples: Sequence[Sample]) -> list[Outcome]:
+    analyse = _analyst(recipe, threads, lent)
 
     def outcome_of(sample: Sample) -> Outcome:
         try:
             return analyse(sample)
         except InputError as error:
-            return _failure(str(error))
+            return _failure(str(error), isinstance(error, Unusable))
         except MemoryError:
             return _failure(f"{sample.path}: {OUT_OF_MEMORY}")
         except OSError:  # the store's disk: no other image would fare better
@@ -75,14 +96,14 @@ def _analyse(recipe: Recipe, threads: int, samples: Sequence[Sample]) -> list[Ou
 
 
 @cache
-def _analyst(recipe: Recipe, threads: int) -> Callable[[Sample], Outcome]:
+def _analyst(recipe: Recipe, threads: int, lent: Lent) -> Callable[[Sample], Outcome]:
     # Only the working processes spend the time to import these.
     from milcam.predict.analysis import Analyst
     from milcam.predict.model import Model
 
-    model = Model(recipe.model, recipe.device, threads, recipe.crf)
+    model = Model(recipe.model, recipe.device, threads, recipe.crf, lent)
     return Analyst(model, recipe.store, recipe.settings, recipe.segmenter, recipe.measurer).analyse
 
 
-def _failure(message: str) -> Outcome:
-    return {"error": printable(message)}, {}
+def _failure(message: str, is_unusable: bool = False) -> Outcome:
+    return {"error": printable(message), "is_unusable": is_unusable}, {}

@@ -1,36 +1,31 @@
-"""What one image shows of how far its mask can be trusted."""
+"""The roots that the model nearly saw, which show how far a mask can be trusted."""
 
 import cv2
 import numpy as np
 from scipy.special import logit
-from skimage.morphology import skeletonize
 
-from milcam.io.images import Mask, Pixels, Scores, resize
+from milcam.io.images import Mask, resize
 from milcam.masks.cuts import without_weak_pieces
-from milcam.predict.familiarity import unfamiliarity
-from milcam.predict.model import Model
+from milcam.predict.model import Model, Part
+from milcam.traits.runs import Indices
+from milcam.traits.thinning import centre_pixels
 
 # Laxer operating points than the model's own: log-odds lower by so much, with this share of its least evidence.
 LAXER = ((0.0, 0.3), (1.0, 0.3))
 
 
-def doubts(model: Model, image: Pixels, visible: Mask, logits: Scores, mask: Mask) -> dict[str, float]:
-    """`logits` are at the working scale."""
-    seen, found = (resize(each.view(np.uint8) * np.uint8(255), logits.shape) > 0 for each in (visible, mask))
-    return {
-        "faint_px": _faint_length(model, logits, seen, found),
-        "unfamiliarity": unfamiliarity(resize(image, logits.shape), seen, model.training_looks),
-    }
+def faint_pixels(model: Model, part: Part) -> Indices:
+    """The rows and columns, in the whole image, of centre lines that the laxer points add."""
+    logits, width, even = part.log_odds, model.site.root_width * model.site.scale, float(logit(model.crf.threshold))
+    found = resize(part.mask.view(np.uint8) * np.uint8(255), logits.shape)
+    near = cv2.dilate(found, np.ones((2 * round(width) + 1,) * 2, np.uint8))
+    masks = (
+        without_weak_pieces(logits > even - lower, logits, width, share * model.crf.least_evidence, even - lower)
+        for lower, share in LAXER
+    )
+    pixels = np.hstack([centre_pixels(mask) for mask in masks])
+    return np.asarray((pixels[:, near[tuple(pixels)] == 0].T * part.mask.shape // logits.shape + part.corner).T)
 
 
-def _faint_length(model: Model, logits: Scores, visible: Mask, mask: Mask) -> float:
-    """The length, in the image's pixels, that the model nearly called root."""
-    width, even = model.site.root_width * model.site.scale, float(logit(model.crf.threshold))
-    apart = visible & (cv2.dilate(mask.view(np.uint8), np.ones((2 * round(width) + 1,) * 2, np.uint8)) == 0)
-    counts: list[int] = []
-    for lower, share in LAXER:
-        faint = without_weak_pieces(
-            logits > even - lower, logits, width, share * model.crf.least_evidence, even - lower
-        )
-        counts.append(int(np.count_nonzero(skeletonize(faint) & apart)) if (faint & apart).any() else 0)
-    return float(np.mean(counts)) / model.site.scale
+def faint_length(model: Model, pixels: Indices, visible: Mask) -> float:
+    return float(np.count_nonzero(visible[tuple(pixels)]) / len(LAXER) / model.site.scale)

@@ -1,62 +1,77 @@
-"""Masks and overlays as files, and the formats of other root tools."""
+"""Masks and overlays as files, and the formats of other root tools. Only those that have changed are written."""
 
-from collections.abc import Callable, Mapping, Sequence
+import json
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from milcam.io.files import Record
+from milcam.io.files import read_json, write_text
 from milcam.io.images import encode_png, read_image
 from milcam.parallel import progress, threaded
 from milcam.predict.overlays import overlay_jpg
 from milcam.predict.places import pixel_size
 from milcam.predict.results import Results
 from milcam.predict.rsml import rsml
-from milcam.predict.store import Store
+from milcam.predict.store import Store, key_of
+from milcam.predict.tables import Measured
 from milcam.settings.predict import Measuring
-from milcam.study.manifest import Sample
 
+SUFFIXES = {"masks": ".png", "overlays": ".jpg", "rhizovision": ".png", "rootpainter": ".png", "rsml": ".rsml"}
 ROOTPAINTER_BGRA = np.array([255, 255, 0, 178], np.uint8)
 
 
-def write_files(
-    samples: Sequence[Sample],
-    records: Mapping[str, Record],
-    results: Results,
-    store: Store,
-    settings: Measuring,
-    folder: Path,
-    threads: int,
-) -> None:
-    """The folder's name is the kind of file."""
+@dataclass(frozen=True)
+class Exporter:
+    results: Results
+    store: Store
+    settings: Measuring
+    code: str  # a digest of this
 
-    def overlay(sample: Sample) -> bytes:
-        stored = store.find(records[sample.name]["keys"][-1])
-        return (
-            stored["overlay"].tobytes() if stored else overlay_jpg(read_image(sample.path), results.mask(sample.name))
-        )
+    def update(self, folder: Path, images: Sequence[Measured], threads: int) -> None:
+        """The folder's name is the kind of file. Whatever else it holds is removed."""
+        kind, index = folder.name, self.store.folder / f"{folder.name}.json"
+        by_file = {image.sample.name + SUFFIXES[kind]: image for image in images}
+        keys = {name: self._key(kind, image) for name, image in by_file.items()}
+        folder.mkdir(parents=True, exist_ok=True)
+        earlier, present = read_json(index) if index.exists() else {}, set(os.listdir(folder))
+        kept = {name: key for name, key in keys.items() if name in present and earlier.get(name) == key}
+        write_text(index, json.dumps(kept))  # so that a file that is cut short is never taken for finished
+        for name in present - set(kept):
+            if not (folder / name).is_dir():
+                (folder / name).unlink()
+        encode: Callable[[Measured], bytes | None] = getattr(self, f"_{kind}")
 
-    def rootpainter(sample: Sample) -> bytes:
-        return cv2.imencode(".png", results.mask(sample.name)[..., None] * ROOTPAINTER_BGRA)[1].tobytes()
+        def write(name: str) -> None:
+            if content := encode(by_file[name]):
+                (folder / name).write_bytes(content)
 
-    def as_rsml(sample: Sample) -> bytes | None:
-        return rsml(results.tracing(sample.name).lines, sample.name, sample.image, pixel_size(sample, settings))
+        stale = [name for name in keys if name not in kept]
+        for _ in progress(threaded(write, stale, threads), f"Writing {kind}", len(stale)):
+            pass
+        write_text(index, json.dumps(keys))
 
-    formats: dict[str, tuple[str, Callable[[Sample], bytes | None]]] = {
-        "masks": (".png", lambda sample: results.mask_png(sample.name)),
-        "overlays": (".jpg", overlay),
-        "rhizovision": (".png", lambda sample: encode_png(~results.mask(sample.name))),
-        "rootpainter": (".png", rootpainter),
-        "rsml": (".rsml", as_rsml),
-    }
-    suffix, encode = formats[folder.name]
-    folder.mkdir(parents=True, exist_ok=True)
+    def _key(self, kind: str, image: Measured) -> str:
+        key: str = image.record["keys"][-1] + self.code
+        return key_of(key, image.sample.image, pixel_size(image.sample, self.settings)) if kind == "rsml" else key
 
-    def write(sample: Sample) -> None:
-        if content := encode(sample):
-            (folder / f"{sample.name}{suffix}").write_bytes(content)
+    def _masks(self, image: Measured) -> bytes:
+        return self.results.mask_png(image.sample.name)
 
-    measured = [sample for sample in samples if "error" not in records[sample.name]]
-    for _ in progress(threaded(write, measured, threads), f"Writing {folder.name}", len(measured)):
-        pass
+    def _overlays(self, image: Measured) -> bytes:
+        if stored := self.store.find(image.record["keys"][-1]):
+            return stored["overlay"].tobytes()
+        return overlay_jpg(read_image(image.sample.path), self.results.mask(image.sample.name))
+
+    def _rhizovision(self, image: Measured) -> bytes:
+        return encode_png(~self.results.mask(image.sample.name))
+
+    def _rootpainter(self, image: Measured) -> bytes:
+        return cv2.imencode(".png", self.results.mask(image.sample.name)[..., None] * ROOTPAINTER_BGRA)[1].tobytes()
+
+    def _rsml(self, image: Measured) -> bytes | None:
+        name, size = image.sample.name, pixel_size(image.sample, self.settings)
+        return rsml(self.results.tracing(name).lines, name, image.sample.image, size)

@@ -1,13 +1,24 @@
 """How unlike the training tiles an image looks."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from milcam.io.images import Mask, Pixels
+from milcam.io.images import Mask, Pixels, rescale
 from milcam.io.packs import Tiles
 from milcam.lessons.survey import appearance
 
 REMEMBERED_TILES, PATCH, MOST_PATCHES_ACROSS = 200, 192, 6
+SPOT, SPOTS_ACROSS = 16, 16
+FLAT_LEVELS, FAR_LEVELS, DARK_SHARE, BLANK_SHARE = 5, 70, 0.85, 0.97
+
+
+class Patch(NamedTuple):
+    place: tuple[slice, slice]
+    look: list[float]
 
 
 def training_looks(tiles: Tiles) -> list[list[float]]:
@@ -21,15 +32,34 @@ def familiar_distance(looks: list[list[float]]) -> float:
     return max(1.0, 2 * float(np.quantile(distances.min(axis=1), 0.95, method="lower")))
 
 
-def unfamiliarity(image: Pixels, visible: Mask, looks: list[list[float]]) -> float:
-    """The mean distance of its patches to the nearest training tile, in deviations of the training tiles."""
+def patches_of(image: Pixels, scale: float) -> list[Patch]:
+    side = round(PATCH / scale)
     tops, lefts = (
-        np.linspace(0, max(0, size - PATCH), min(MOST_PATCHES_ACROSS, -(-size // PATCH)), dtype=int)
+        np.linspace(0, max(0, size - side), min(MOST_PATCHES_ACROSS, -(-size // side)), dtype=int)
         for size in image.shape[:2]
     )
-    patches = [np.s_[top : top + PATCH, left : left + PATCH] for top in tops for left in lefts]
-    seen = [appearance(image[patch]).tolist() for patch in patches if visible[patch].mean() > 0.9]
+    places = [np.s_[top : top + side, left : left + side] for top in tops for left in lefts]
+    return [Patch(place, appearance(rescale(image[place], scale)).tolist()) for place in places]
+
+
+def unfamiliarity(patches: Sequence[Patch], visible: Mask, looks: list[list[float]]) -> float:
+    """The mean distance of an image's patches to the nearest training tile, in deviations of the training tiles."""
+    seen = [patch.look for patch in patches if visible[patch.place][::4, ::4].mean() > 0.9]
     return float(_distances(seen, looks).min(axis=1).mean()) if seen else 0.0
+
+
+def blankness(image: Pixels, looks: list[list[float]]) -> str | None:
+    """Why nothing can be seen in it: it is flat nearly everywhere, and far from the training tiles' brightness."""
+    if min(image.shape[:2]) < SPOT:
+        return None
+    rows, columns = (np.linspace(0, size - SPOT, SPOTS_ACROSS, dtype=int) for size in image.shape[:2])
+    spots = sliding_window_view(image, (SPOT, SPOT), (0, 1))[np.ix_(rows, columns)].reshape(-1, 3, SPOT**2)
+    greys, usual = spots.mean(axis=1, dtype=np.float32), np.median(np.array(looks)[:, :3].mean(axis=1))
+    brighter = greys.mean(axis=1) - usual
+    is_far = (brighter > FAR_LEVELS) | (brighter < -DARK_SHARE * usual)
+    if np.mean(is_far & (greys.std(axis=1) < FLAT_LEVELS)) < BLANK_SHARE:
+        return None
+    return f"flat and {'overexposed' if brighter.mean() > 0 else 'dark'}"
 
 
 def _distances(seen: list[list[float]], looks: list[list[float]]) -> NDArray[np.float64]:

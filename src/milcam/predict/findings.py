@@ -76,8 +76,10 @@ def _about_the_input(
     season: Season, unusable: Sequence[Sample], unmatched: Sequence[str], by: Sequence[str]
 ) -> Iterator[str]:
     rows = season.rows
-    if season.failures:
-        yield f"{len(season.failures)} of the images could not be read. failures.tsv lists them."
+    if unread := len(season.failures) - len(season.blank):
+        yield f"{unread} of the images could not be read. failures.tsv lists them."
+    if season.blank:
+        yield f"Unusable, being overexposed or dark: {_count(season.blank, 'image')} ({_some(season.blank)})."
     if unusable:
         yield f"Left out as unusable: {_count(unusable, 'image')} ({_some([sample.image for sample in unusable])})."
     if unmatched:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from milcam.io.archives import Archives
-from milcam.io.images import Mask, Scores, decode_png, encode_png
+from milcam.io.images import Mask, Pixels, Scores, decode_png
 from milcam.predict.store import Arrays, unpacked
 from milcam.study.manifest import Sample
 from milcam.traits.tracing import Tracing
@@ -37,8 +38,8 @@ class Results:
         return decode_odds(self.archives[f"odds/{name}"])
 
 
-def encode_odds(logits: Scores) -> bytes:
-    return encode_png(np.rint((logits - LOWEST_ODDS) * ODDS_STEPS).clip(0, 255).astype(np.uint8))
+def odds_levels(logits: Scores) -> Pixels:
+    return np.asarray(cv2.addWeighted(logits, ODDS_STEPS, logits, 0, -LOWEST_ODDS * ODDS_STEPS, dtype=cv2.CV_8U))
 
 
 def decode_odds(content: bytes) -> Scores:

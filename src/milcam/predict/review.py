@@ -15,7 +15,7 @@ from milcam.study.folders import printable
 
 FEWEST_REVIEWED = 10
 # How much of each length tends to be wrong. Faint roots count whole.
-OF_LENGTH, OF_JUMP, OF_USUAL_LENGTH, OF_LENGTH_IN_SOIL = 0.15, 0.5, 0.25, 2.0
+OF_LENGTH, OF_JUMP, OF_USUAL_LENGTH = 0.15, 0.5, 0.25
 
 
 class Doubt(NamedTuple):
@@ -30,11 +30,13 @@ def likely_errors(images: Sequence[Measured], training_looks: list[list[float]])
     usual = statistics.median([length for length in lengths if length] or [0])
 
     def doubt(image: Measured, length: float, jump: float) -> Doubt:
-        if image.sample.is_root is False:
-            return Doubt(OF_LENGTH_IN_SOIL * length, "labelled soil, but roots were found" if length else "")
+        is_soil = image.sample.is_root is False
+        if is_soil and not length:  # the user and the model agree
+            return Doubt(0.0, "")
         is_missed = bool(image.sample.is_root and not length)
         parts = {
             "faint roots were left out": image.record["faint_px"],
+            "labelled soil, but roots were found": length * is_soil,
             "much root": OF_LENGTH * length,
             "a jump between visits": OF_JUMP * jump,
             "labelled root, but none was found": OF_USUAL_LENGTH * usual * is_missed,

@@ -5,18 +5,20 @@ It is only a cache: no rule may count on finding an entry.
 
 import hashlib
 import io
+import json
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
 
 from milcam.errors import InputError
-from milcam.io.files import read_json, write_json, written
+from milcam.io.files import read_json, write_text
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -26,14 +28,17 @@ class Store:
     folder: Path
 
     def find(self, key: str) -> Arrays | None:
-        return unpacked(path.read_bytes()) if (path := self._path(key)).exists() else None
+        """Entries are not flushed to disk, so a power cut may leave one that fails its checksums."""
+        try:
+            return unpacked(self._path(key).read_bytes())
+        except (FileNotFoundError, BadZipFile, EOFError, ValueError):
+            return None
 
     def fetch(self, key: str, make: Callable[[], Arrays]) -> Arrays:
         if (arrays := self.find(key)) is None:
             arrays, path = make(), self._path(key)
-            own = path.with_name(uuid4().hex)  # two jobs may be at copies of one image
-            with written(own) as partial:
-                partial.write_bytes(packed(arrays))
+            path.parent.mkdir(parents=True, exist_ok=True)
+            (own := path.with_name(uuid4().hex)).write_bytes(packed(arrays))  # two jobs may be at copies of one image
             own.replace(path)
         return arrays
 
@@ -41,11 +46,14 @@ class Store:
         """`used` has this run's keys by image path. Other images keep their last entries for as long as they exist."""
         index = self.folder / "index.json"
         earlier = read_json(index) if index.exists() else {}
-        kept = {image: keys for image, keys in earlier.items() if os.path.exists(image)} | dict(used)
-        write_json(index, kept)
-        wanted = {self._path(key) for keys in kept.values() for key in keys}
-        for path in set(self.folder.glob("*/*")) - wanted:
-            path.unlink()
+        kept = {image: keys for image, keys in earlier.items() if image not in used and os.path.exists(image)} | dict(
+            used
+        )
+        write_text(index, json.dumps(kept))
+        wanted = {f"{key}.npz" for keys in kept.values() for key in keys}
+        for folder in self.folder.glob("*/"):
+            for name in set(os.listdir(folder)) - wanted:
+                (folder / name).unlink()
 
     def _path(self, key: str) -> Path:
         return self.folder / key[:2] / f"{key}.npz"

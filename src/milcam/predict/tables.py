@@ -27,6 +27,7 @@ class Measured(NamedTuple):
 class Season:
     images: list[Measured]
     failures: list[Record]
+    blank: Sequence[str] = ()  # those of the failures that were read, but show nothing
 
     @cached_property
     def rows(self) -> list[Record]:
@@ -48,7 +49,8 @@ def read_records(shards: Iterable[Path]) -> dict[str, Record]:
     """By the image's name. Only a batch with no readable image is an error."""
     records = {record["name"]: record for record in chain.from_iterable(map(read_json, shards))}
     if all("error" in record for record in records.values()):
-        refuse(["No image could be read.", *(record["error"] for record in records.values())])
+        verb = "measured" if any(record["is_unusable"] for record in records.values()) else "read"
+        refuse([f"No image could be {verb}.", *(record["error"] for record in records.values())])
     return records
 
 
@@ -60,6 +62,7 @@ def gathered(shards: Iterable[Path], samples: Sequence[Sample], details: Sequenc
     return Season(
         [image for image in images if "error" not in image.record],
         [{"image": image.sample.image, "error": image.record["error"]} for image in failed],
+        [image.sample.image for image in failed if image.record["is_unusable"]],
     )
 
 

@@ -1,18 +1,16 @@
 """The report of `predict`: what to beware of, length by group, agreement with tracings, and masks to check."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from milcam.errors import InputError
 from milcam.io.files import Record
 from milcam.io.images import Pixels, read_image
 from milcam.predict.agreement import Comparison
 from milcam.predict.findings import Warnings
 from milcam.predict.groups import text_of
-from milcam.predict.overlays import tinted
 from milcam.predict.results import Results
 from milcam.predict.summary import TIME_COLUMNS, first_of, summarise
 from milcam.predict.tables import Season
@@ -40,12 +38,16 @@ def write_prediction(
 ) -> None:
     unit, by_name = season.unit, {image.sample.name: image for image in season.images}
 
+    @cache
+    def thumbnail(name: str) -> Pixels:
+        overlay = read_image(path.with_name("overlays") / f"{name}.jpg")
+        roots, shrink = np.zeros(overlay.shape[:2], bool), len(overlay) / by_name[name].record["shape"][0]
+        x, y = (results.tracing(name).points[:, :2] * shrink).astype(int).clip(0, np.subtract(roots.shape[::-1], 1)).T
+        roots[y, x] = True
+        return View(roots).photo(overlay)
+
     def strip(captions: Mapping[str, str]) -> Strip:
-        pictures = {}
-        for name, caption in captions.items():
-            with suppress(InputError):  # it was there when it was measured
-                pictures[f"{caption}\n{name}"] = _thumbnail(by_name[name].sample.path, results, name)
-        return Strip("", pictures)
+        return Strip("", {f"{caption}\n{name}": thumbnail(name) for name, caption in captions.items()})
 
     lengths = {name: image.record["traits"][f"length_{unit}"] for name, image in by_name.items()}
     by_length = sorted(lengths, key=lambda name: -lengths[name])
@@ -70,8 +72,3 @@ def write_prediction(
         model=model,
         config=config,
     )
-
-
-def _thumbnail(path: Path, results: Results, name: str) -> Pixels:
-    mask = results.mask(name)
-    return View(mask).photo(tinted(read_image(path), mask))

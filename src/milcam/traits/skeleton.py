@@ -32,7 +32,7 @@ class Paths(NamedTuple):
 
     @property
     def arms(self) -> Indices:
-        """How many paths meet at each of the `ends`: 1 at a tip, 2 on a closed loop or a lone pixel, more at a junction."""
+        """How many paths meet at each of the `ends`: 1 at a tip, 2 on a loop or a lone pixel, more at a junction."""
         ends = self.ends
         return np.bincount(ends.ravel())[ends]
 
