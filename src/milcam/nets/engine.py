@@ -7,7 +7,7 @@ from milcam.io.images import Pixels, Scores, rescale
 from milcam.io.maps import PLAIN_SOIL, rounded
 from milcam.nets.gpus import may_use_a_gpu
 from milcam.nets.onnx_engine import OnnxEngine
-from milcam.nets.windows import Scorer, score_in_windows
+from milcam.nets.windows import HEEDED_STRIDES, Scorer, score_in_windows
 
 
 class Engine:
@@ -34,7 +34,7 @@ class Engine:
 
 def _cpu_scorer(graph: Path, threads: int) -> tuple[Scorer, str]:
     engine = OnnxEngine(graph.read_bytes(), threads)
-    return partial(score_in_windows, engine, stride=engine.stride), "CPU, ONNX Runtime"
+    return partial(score_in_windows, engine, stride=engine.stride, reach=HEEDED_STRIDES), "CPU, ONNX Runtime"
 
 
 def _gpu_scorer(weights: Path, request: str, mixed_precision: bool) -> tuple[Scorer, str] | None:

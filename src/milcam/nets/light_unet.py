@@ -69,5 +69,7 @@ class LightDecoder(nn.Module):
         for level in reversed(range(len(self.blocks))):
             skip = self.from_skip[level](maps[level])
             enlarged = functional.interpolate(self.from_below[level](merged), scale_factor=2)
-            merged = self.blocks[level](skip + enlarged[..., : skip.shape[2], : skip.shape[3]])
+            if enlarged.shape != skip.shape:  # never in a window, so the CPU graph is spared the cut
+                enlarged = enlarged[..., : skip.shape[2], : skip.shape[3]]
+            merged = self.blocks[level](skip + enlarged)
         return merged

@@ -84,6 +84,7 @@ def _quantize(graph: onnx.ModelProto, samples: list[Pixels], path: Path) -> None
         tensor.CopyFrom(
             onnx.numpy_helper.from_array(rounded_by_kernel(onnx.numpy_helper.to_array(tensor)), tensor.name)
         )
+    _with_four_channels(graph.graph)
     logging.disable(logging.WARNING)  # its advice to preprocess does not apply to a graph that is already folded
     with redirect_stdout(io.StringIO()):
         quantize_static(
@@ -99,6 +100,17 @@ def _quantize(graph: onnx.ModelProto, samples: list[Pixels], path: Path) -> None
             extra_options={"CalibPercentile": 99.999, "CalibTensorRangeSymmetric": False, "CalibStridedMinMax": 1},
         )
     logging.disable(logging.NOTSET)
+
+
+def _with_four_channels(graph: onnx.GraphProto) -> None:
+    """The fast 8-bit kernels take channels by fours, so the first layer gets an empty one beside the colours."""
+    at, first = next((at, node) for at, node in enumerate(graph.node) if node.op_type == "Conv")
+    weights = next(tensor for tensor in graph.initializer if tensor.name == first.input[1])
+    widened = np.pad(onnx.numpy_helper.to_array(weights), [(0, 0), (0, 1), (0, 0), (0, 0)])
+    weights.CopyFrom(onnx.numpy_helper.from_array(widened, weights.name))
+    graph.initializer.append(onnx.numpy_helper.from_array(np.array([0, 0, 0, 0, 0, 1, 0, 0]), "one_channel"))
+    colours, first.input[0] = first.input[0], "four_channels"
+    graph.node.insert(at, onnx.helper.make_node("Pad", [colours, "one_channel"], ["four_channels"], "widen"))
 
 
 def _sample_windows(tiles: Tiles, stride: int) -> list[Pixels]:

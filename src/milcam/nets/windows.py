@@ -15,6 +15,7 @@ from milcam.io.images import Pixels, Scores
 CPU_WINDOW, CPU_BATCH_PIXELS = 768, 300_000
 GPU_WINDOW, GPU_BATCH_PIXELS = 1536, 4_000_000
 REACH_IN_STRIDES = 7  # how far either kind of network looks from a pixel
+HEEDED_STRIDES = 4  # what lies farther changes fewer pixels than rounding to 8 bits does
 
 Scorer = Callable[[Iterable[Pixels]], Iterator[Scores]]
 BatchScorer = Callable[[Pixels], Scores]  # N x H x W x 3 to N x H x W, perhaps with channels after
@@ -64,9 +65,10 @@ def score_in_windows(
     stride: int,
     longest: int = CPU_WINDOW,
     budget: int = CPU_BATCH_PIXELS,
+    reach: int = REACH_IN_STRIDES,
 ) -> Iterator[Scores]:
     """Yield each image's scores, in order. Windows of one size are batched up to `budget` pixels."""
-    halo = REACH_IN_STRIDES * stride
+    halo = reach * stride
     longest = max(longest, 3 * halo)
     canvases: deque[_Canvas] = deque()
     batch: list[_Window] = []
