@@ -1,6 +1,7 @@
 """Root segmentation from root/soil labels."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -8,6 +9,9 @@ if TYPE_CHECKING:
     from milcam.io.images import read_image
     from milcam.predict.model import Model, load_model
     from milcam.traits.measure import measure
+
+# ONNX Runtime would report each use to its maker, under an identifier that it keeps in the home folder.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Model", "load_model", "measure", "read_image"]

@@ -1,4 +1,7 @@
 import ast
+import os
+import subprocess
+import sys
 
 from support import ROOT
 
@@ -42,3 +45,9 @@ def test_a_digest_follows_the_names_that_a_script_uses(tmp_path):
 
     helper = "LIMIT = 3\nOTHER = 4\ndef inner():\n    return LIMIT\ndef used():\n    return inner()\n"
     assert digest(helper.replace("4", "5")) == digest(helper) != digest(helper.replace("3", "5"))
+
+
+def test_onnx_runtime_is_told_to_report_nothing_before_it_is_imported():
+    code = "import os, sys, milcam; print(os.environ['ORT_DISABLE_TELEMETRY'], 'onnxruntime' in sys.modules)"
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True).split() == ["1", "False"]
