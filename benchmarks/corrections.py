@@ -13,14 +13,16 @@ import cv2
 import numpy as np
 from accuracy import sheets_of
 from harness import publish, snakemake
+from scipy.ndimage import find_objects, label
 
 from milcam.io.files import Record, read_table
 from milcam.io.images import Mask, decode_png, read_image, read_mask
 from milcam.masks.corrections import read_correction, write_correction
-from milcam.masks.strokes import Stroke, add_root, remove_piece
+from milcam.masks.strokes import Stroke, add_root, brush, remove_piece
 from milcam.traits.tracing import trace
 
 NEAR = np.ones((5, 5), np.uint8)  # an edge that is off by two pixels is no error to mend
+SHORTEST_DRAG = 10  # pixels
 SHAKE = 1.0  # of the hand, in pixels
 
 
@@ -30,17 +32,30 @@ def largest_pieces(mask: Mask, count: int) -> Iterator[tuple[int, Mask]]:
         yield int(boxes[number, 4]), numbers == number
 
 
+def stretches(mask: Mask, other: Mask, rng: np.random.Generator) -> Iterator[tuple[float, np.ndarray, float]]:
+    """Where a mask's centre line runs clear of the other: the area at stake, a drag along it, and half its width."""
+    near = cv2.dilate(other.view(np.uint8), NEAR) > 0
+    for line in trace(mask).lines:
+        is_clear = ~near[tuple(line[:, 1::-1].round().astype(int).clip(0, np.subtract(mask.shape, 1)).T)]
+        for (run,) in find_objects(label(is_clear)[0]):
+            if len(own := line[run]) >= SHORTEST_DRAG:
+                drag = np.vstack([own[::6, :2], own[-1:, :2]])
+                yield float(own[:, 2].sum()), drag + rng.normal(0, SHAKE, drag.shape), float(np.median(own[:, 2]) / 2)
+
+
 def actions(image: Path, mask: Mask, truth: Mask, rng: np.random.Generator) -> Iterator[tuple[float, Callable]]:
     """Each click or drag, with the pixels that it should put right."""
-    near_mask, near_truth = (cv2.dilate(each.view(np.uint8), NEAR) > 0 for each in (mask, truth))
-    for _, piece in largest_pieces(mask, 30):
-        if (piece & near_truth).sum() < 0.2 * piece.sum():
+    near_truth, kept = cv2.dilate(truth.view(np.uint8), NEAR) > 0, mask.copy()
+    for area, piece in largest_pieces(mask, 30):
+        if (piece & near_truth).sum() < 0.2 * area:
+            kept &= ~piece
             yield int((piece & ~truth).sum()), partial(remove_piece, mask, np.argwhere(piece)[0, ::-1])
-    for _, piece in largest_pieces(truth & ~near_mask, 8):
-        line = max(trace(piece).lines, key=len)
-        drag = np.vstack([line[::6, :2], line[-1:, :2]])
-        drag += rng.normal(0, SHAKE, drag.shape)
-        yield float(line[:, 2].sum()), lambda drag=drag: add_root(read_image(image), drag)
+    for area, drag, radius in stretches(kept, truth, rng):
+        stroke = brush(mask.shape, drag, radius + 1, is_root=False)
+        if not truth[stroke.box.slices][stroke.soil].any():  # nobody brushes a true root away
+            yield area, lambda stroke=stroke: stroke
+    for area, drag, _ in stretches(truth, mask, rng):
+        yield area, lambda drag=drag: add_root(read_image(image), drag)
 
 
 def correct(source: Path, study: Path, count: int, folder: Path) -> None:

@@ -12,6 +12,7 @@ WIDTHS = np.array([3, 5, 7, 9, 11, 13, 17, 21, 27, 33, 41, 51, 65, 81])
 STEP = 4  # pixels along the line that are judged together
 WIDTH_BLUR = 12  # steps; a root tapers slowly
 WIDE_DISCOUNT = 0.07  # a power of the width: around a faint root, some wide band of soil always has contrast
+WIDEST_SHARE = 0.5  # of the line's length
 DARK_DISCOUNT = 0.6  # most roots are brighter than their soil, and their shadows are not
 BEND_COST, STRAY_COST = 0.12, 0.2  # in units of the root's own contrast
 
@@ -25,9 +26,11 @@ def follow_ridge(image: Pixels, points: Floats, slack: float) -> tuple[Floats, F
     offsets = np.arange(-max(1, round(slack)), max(1, round(slack)) + 1)
     contrasts = _contrasts(_straightened(image, line, normals, offsets[-1] + 2 * WIDTHS[-1]), offsets)
     paths, totals = _best_paths(contrasts.reshape(-1, *contrasts.shape[2:]), offsets)
-    shade, size = divmod(int(totals.argmax()), len(WIDTHS))
-    path = paths[totals.argmax()]
-    is_near = np.abs(np.log(WIDTHS / WIDTHS[size])) < 0.5
+    # Across a short line, any patch of soil is a band.
+    fits = max(WIDTHS[0], WIDEST_SHARE * np.linalg.norm(np.diff(line, axis=0), axis=1).sum()) >= WIDTHS
+    best = int(np.where(np.tile(fits, 2), totals, -np.inf).argmax())
+    (shade, size), path = divmod(best, len(WIDTHS)), paths[best]
+    is_near = fits & (np.abs(np.log(WIDTHS / WIDTHS[size])) < 0.5)
     along_path = _smoothed(contrasts[shade, is_near][:, np.arange(len(path)), path].T, WIDTH_BLUR)
     widths = _smoothed(WIDTHS[is_near][along_path.argmax(axis=1)], WIDTH_BLUR)
     return line[::STEP] + _smoothed(offsets[path], 1.5)[:, None] * normals[::STEP], widths
