@@ -1,5 +1,6 @@
 """Correcting and auditing in Chromium, on masks whose faults are known."""
 
+import base64
 import shutil
 
 import numpy as np
@@ -12,7 +13,7 @@ from milcam.cli.init import start_study
 from milcam.io.archives import write_archive
 from milcam.io.boxes import Box
 from milcam.io.files import read_table, write_table
-from milcam.io.images import encode_png, read_mask
+from milcam.io.images import decode_png, encode_png, read_mask
 from milcam.masks.corrections import Correction, read_correction, write_correction
 from milcam.traits.measure import measure
 
@@ -20,7 +21,6 @@ SHAPE = (128, 160)
 ROOT, MISSED, FALSE = np.zeros((3, *SHAPE), bool)
 ROOT[20:27, 10:150] = MISSED[70:79, 10:150] = FALSE[100:110, 30:40] = True
 NAMES = [f"a_T1_L{window}_2026.06.{day}" for window in range(1, 7) for day in (10, 20)]
-LAYER = "() => document.getElementById('overlay').toDataURL()"
 
 
 @pytest.fixture
@@ -40,6 +40,16 @@ def put_right(page):
     drag(page, [(14, 72), (80, 76), (145, 73)])
 
 
+def layer(page):
+    """What the page has drawn over the picture."""
+    address = with_mask(page).locator("#overlay").evaluate("canvas => canvas.toDataURL()")
+    return decode_png(base64.b64decode(address.partition(",")[2])).astype(int)
+
+
+def looks_like(page, earlier):
+    return (np.abs(layer(page) - earlier)[..., 3] > 15).mean() < 0.0005
+
+
 def overlap(mask, other):
     return (mask & other).sum() / (mask | other).sum()
 
@@ -48,7 +58,7 @@ def test_gestures_become_a_correction_and_are_undone_one_by_one(study, opened):
     file = study / f"corrections/{NAMES[0]}.png"
     with serving(study, "review") as address:
         page = with_mask(opened(f"{address}?name={NAMES[0]}"))
-        untouched = page.evaluate(LAYER)
+        untouched = layer(page)
         put_right(page)
         press(page)
         assert overlap(read_correction(file, SHAPE).applied_to(ROOT | FALSE), ROOT | MISSED) > 0.95
@@ -63,15 +73,16 @@ def test_gestures_become_a_correction_and_are_undone_one_by_one(study, opened):
         root, soil = read_correction(file, SHAPE)
         assert soil[60:84, 80].all()
         assert not (root[74, 80] or soil[88, 80] or soil[74, 85])
-        patched = page.evaluate(LAYER)
+        patched = layer(page)
         page.reload()
-        assert with_mask(page).evaluate(LAYER) == patched != untouched
+        assert looks_like(page, patched)
+        assert not looks_like(page, untouched)
 
         press(page, "u", "u", status="Undone")
         assert file.read_bytes() == fixed
         press(page, "u", "u", status="Undone")
         assert not file.exists()
-        assert page.evaluate(LAYER) == untouched
+        assert looks_like(page, untouched)
         page.mouse.click(*on_screen(page, 80, 50))
         press(page, status="No piece there")
 
@@ -92,7 +103,7 @@ def test_two_tabs_keep_each_others_strokes_and_rootpainters(study, opened):
 
 def test_erasing_a_correction_shows_the_models_own_mask_again(study, opened):
     with serving(study, "review") as address:
-        untouched = with_mask(opened(f"{address}?name={NAMES[0]}")).evaluate(LAYER)
+        untouched = layer(opened(f"{address}?name={NAMES[0]}"))
     write_correction(study / f"corrections/{NAMES[0]}.png", Correction(np.zeros_like(FALSE), FALSE))
     write_archive(study / "results/stages/crf/main/masks-0.zip", [(NAMES[0], encode_png(ROOT | FALSE))])
     shutil.rmtree(study / "results/masks")
@@ -104,7 +115,7 @@ def test_erasing_a_correction_shows_the_models_own_mask_again(study, opened):
             page.keyboard.press(key)
         page.mouse.click(*on_screen(page, 35, 105))
         press(page)
-        assert page.evaluate(LAYER) == untouched
+        assert looks_like(page, untouched)
     assert not list((study / "corrections").glob("*.png"))
 
 

@@ -41,8 +41,9 @@ def read_correction(path: Path | None, shape: tuple[int, ...]) -> Correction:
 
 
 def write_correction(path: Path, correction: Correction) -> None:
-    red, green = (mask.view(np.uint8) * np.uint8(255) for mask in correction)
-    pixels = cv2.merge([np.zeros_like(red), green, red, (red | green) & np.uint8(OPACITY)])
+    pixels = np.zeros((*correction.root.shape, 4), np.uint8)
+    for mask, colour in zip(correction, ((0, 0, 255, OPACITY), (0, 255, 0, OPACITY)), strict=True):
+        pixels.view(np.uint32).put(np.flatnonzero(mask), np.array(colour, np.uint8).view(np.uint32))
     with written(path) as partial:
         partial.write_bytes(cv2.imencode(".png", pixels)[1].tobytes())
 

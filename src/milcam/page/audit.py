@@ -32,7 +32,7 @@ class AuditTask(PaintTask):
     def __init__(self, study: OpenStudy, draws_at_once: bool) -> None:
         """A drawn image never teaches again, so a mere look at this tab draws none."""
         super().__init__(study)
-        self._folder, self._intervals = Folder(study.settings.audit.folder), Intervals(study.settings)
+        self._folder, self._intervals = Folder(study.settings.audit.folder), Intervals()
         self._stamps: object = None
         self._drawn: dict[Part, Drawn] = {}
         self.refresh()

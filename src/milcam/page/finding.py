@@ -37,11 +37,10 @@ def matching(photos: Sequence[Photo], query: Query) -> Sequence[Photo]:
     return photos
 
 
-def filters(photos: Sequence[Photo], shows: dict[str, str]) -> Record:
+def menus(photos: Sequence[Photo]) -> Record:
     """Each menu's entries, as pairs of a value and its caption."""
     tubes, dates = ({photo.details.get(column, "") for photo in photos} - {""} for column in ("tube", "date"))
     return {
-        "show": list(shows.items()),
         "tube": [("", "Every tube"), *((tube, f"Tube {tube}") for tube in sorted(tubes, key=lambda t: t.zfill(20)))],
         "date": [("", "Every date"), *((date, date) for date in sorted(dates))],
     }

@@ -8,7 +8,7 @@ from pathlib import Path
 from milcam.errors import InputError
 from milcam.io.boxes import Box, cut_into_tiles
 from milcam.io.files import Record
-from milcam.page.finding import filters, in_turn, matching
+from milcam.page.finding import in_turn, matching
 from milcam.page.labels import ANSWERS
 from milcam.page.library import Part, Photo
 from milcam.page.study import OpenStudy, PhotoTask
@@ -33,7 +33,7 @@ class ImageTask(PhotoTask, SheetTask[Part]):
         require_editable(self._ledger.path)
         self.study.refresh(may_be_slow=True)
         show, verdicts = query.get("show", ""), self.study.verdicts
-        photos = matching(list(verdicts.doubts) if show == "doubt" else self.study.doubtful_first(), query)
+        photos = matching(list(verdicts.doubts) if show == "doubt" else self.study.offered, query)
         labelled = [] if query.get("from") else self._labelled(photos)
         if show == "disagree":
             labelled = sorted(set(labelled) & set(order := verdicts.disagreeing()), key=list(order).index)
@@ -46,7 +46,7 @@ class ImageTask(PhotoTask, SheetTask[Part]):
             "names": [part.name for part in labelled + waiting],
             "start": len(labelled) if waiting else 0,
             "more": more,
-            "filters": filters(self.study.varied, shows),
+            "filters": self.study.menus | {"show": list(shows.items())},
         }
 
     def answer(self, item: Part) -> str:

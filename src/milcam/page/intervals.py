@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from milcam.audit.sample import AuditSample
-from milcam.io.files import Record
+from milcam.audit.units import UNITS
+from milcam.io.files import Record, read_json
 from milcam.page.pictures import Stamp
-from milcam.settings.config import Settings
 
+TRACED = UNITS.with_name("audit_traced.json")
 MOST_EARLIER = 12  # points of the narrowing
 
 
 class Intervals:
     """A new answer has to be measured, which takes too long for the user to wait."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._worker = settings, ThreadPoolExecutor(1)
+    def __init__(self) -> None:
+        self._worker = ThreadPoolExecutor(1)
         self._asked: object = None
         self._coming: Future[list[Record]] | None = None
         self._groups: list[Record] = []
@@ -34,7 +35,8 @@ class Intervals:
     def _count(self, sample: AuditSample) -> list[Record]:
         from milcam.audit.totals import audited_totals, read_answers  # SciPy and scikit-image take a second to load
 
-        answers, courses = list(read_answers(sample).items()), defaultdict(list)
+        traced = read_json(TRACED) if TRACED.exists() else []
+        answers, courses = list(read_answers(sample, *traced).items()), defaultdict(list)
         step = 2 ** max(0, math.ceil(math.log2(max(1, len(answers)) / MOST_EARLIER)))
         earlier, self._earlier = self._earlier, {}
         for count in [*range(step, len(answers), step), len(answers)]:

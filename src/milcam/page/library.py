@@ -71,18 +71,21 @@ class Library:
 
     def refresh(self, sheet_reading: int) -> None:
         """`sheet_reading` changes when another program has saved the samples sheet."""
-        season_stamp = stamp_of(TRAITS) if self._settings.images or self._settings.samples else None
-        has_new_season = season_stamp is not None and season_stamp != self._season_stamp
-        if has_new_season:
-            with suppress(*[InputError] if self._settings.samples else []):  # the sheet's images can still be shown
-                self.season = [self._add(sample, PREDICTED_MASKS) for sample in load_season(self._settings).samples]
-            self._season_stamp = season_stamp
-        elif sheet_reading == self._sheet_reading:
+        settings = self._settings
+        season_stamp = stamp_of(TRAITS) or self._season_stamp  # it is gone while `predict` writes it anew
+        if (sheet_reading, season_stamp) == (self._sheet_reading, self._season_stamp):
             return
-        if sheet_reading != self._sheet_reading and self._settings.samples:
-            samples = with_corrections(read_samples(self._settings.samples), self._settings.corrections)
+        if settings.samples and sheet_reading != self._sheet_reading:
+            samples = with_corrections(read_samples(settings.samples), settings.corrections)
             self.listed = [(self._add(sample, TRAINING_MASKS), sample) for sample in samples]
-        self._sheet_reading, self.version, self._windows = sheet_reading, self.version + 1, defaultdict(list)
+        if settings.images in (None, settings.samples):
+            for photo, sample in self.listed:
+                photo.masks[PREDICTED_MASKS], photo.sample = sample.name, sample
+        elif season_stamp != self._season_stamp:
+            with suppress(*[InputError] if self.listed else []):  # the sheet's images can still be shown
+                self.season = [self._add(sample, PREDICTED_MASKS) for sample in load_season(settings).samples]
+        self._sheet_reading, self._season_stamp, self.version = sheet_reading, season_stamp, self.version + 1
+        self._windows = defaultdict(list)
         for photo in sorted(self.everything(), key=lambda photo: photo.details.get("date", "")):
             if photo.details.get("date") and photo.details.get("tube"):
                 self._windows[photo.window].append(photo)

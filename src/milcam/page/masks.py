@@ -46,7 +46,7 @@ def _own_mask(saved: int, path: Path, shape: tuple[int, int]) -> Mask:
 
 @lru_cache(4)
 def _members(folder: Path, stamp: Stamp) -> dict[str, Path]:
-    members = {}
+    members: dict[str, Path] = {}
     for archive in sorted(Path().glob(ARCHIVES[folder][0]), key=lambda path: path.stat().st_mtime):
         with ZipFile(archive) as opened:
             members |= dict.fromkeys(opened.namelist(), archive)

@@ -8,7 +8,7 @@ from milcam.audit.folder import Folder
 from milcam.errors import InputError
 from milcam.io.files import Record, read_json
 from milcam.io.images import Mask
-from milcam.page.finding import filters, matching
+from milcam.page.finding import matching
 from milcam.page.library import PREDICTED_MASKS, TRAINING_MASKS, Part, Photo
 from milcam.page.masks import own_mask
 from milcam.page.painting import PaintTask, version_of
@@ -36,7 +36,7 @@ class ReviewTask(PaintTask):
         self.study.refresh(may_be_slow=True)
         if not (TRAINING_MASKS.exists() or PREDICTED_MASKS.exists()):
             raise InputError(f"{Path.cwd()}: no masks to correct yet. Make them with `milcam run`.")
-        photos, show = matching(self.study.doubtful_first(), query), query.get("show")
+        photos, show = matching(self.study.offered, query), query.get("show")
         if show == "teaching":
             taught, audited = self._taught(), self._audited()
             photos = [photo for photo in photos if photo.row in taught and photo.masks[TRAINING_MASKS] not in audited]
@@ -54,7 +54,7 @@ class ReviewTask(PaintTask):
         return {
             "names": [str(photo.number) for photo in photos],
             "start": 0,
-            "filters": filters(self.study.varied, SHOWS),
+            "filters": self.study.menus | {"show": list(SHOWS.items())},
         }
 
     def card(self, item: Part) -> Record:

@@ -45,7 +45,7 @@ class Runner:
             return {"state": "failed", "text": f"{_cause(text)}\nMore is in {log}."}
         finished, jobs = map(int, _last(r"(\d+) of (\d+) steps", text) or (0, 1))
         rule, own_log = _last(r"(?s)rule (\w+):\n.*?log: (\S+)", text) or ("planning", "")
-        percent = int((_last(r"(\d+)(%)\|", _text(Path(own_log))) or [0])[0])
+        percent = int(["0", *re.findall(r"(\d+)%\|", _text(Path(own_log)))][-1])
         share = (done + min(1, (finished + percent / 100) / jobs)) / len(self._targets)
         step = f"{rule.replace('_', ' ')}{f', {percent} %' if 0 < percent < 100 else ''}"
         return {"state": "running", "share": share, "text": step, "seconds": round(time.time() - self._started)}

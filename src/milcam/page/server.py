@@ -1,6 +1,7 @@
 """The page's server. It listens on loopback only, under a secret path, and knows images by their number alone."""
 
 import base64
+import gc
 import itertools
 import logging
 import os
@@ -40,6 +41,7 @@ def serve(tabs: Tabs, port: int, opens_browser: bool) -> None:
     # With no desktop, Python would start a text browser in this terminal.
     if opens_browser and (sys.platform != "linux" or os.getenv("DISPLAY") or os.getenv("WAYLAND_DISPLAY")):
         threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
+    gc.freeze()  # or a collection would now and then walk the whole study, in the middle of an answer
     server.run()
 
 

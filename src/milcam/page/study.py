@@ -1,10 +1,9 @@
 """What the tabs about a study's images share."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 from milcam.io.files import Record
-from milcam.page.finding import spread
+from milcam.page.finding import menus, spread
 from milcam.page.labels import Labels
 from milcam.page.library import PREDICTED_MASKS, Library, Part, Photo, describe
 from milcam.page.masks import mask_version, own_mask
@@ -20,28 +19,24 @@ class OpenStudy:
         self.settings, self.runner, self.library = settings, runner, Library(settings)
         self.labels = Labels(settings.samples, settings.tile_labels) if settings.samples else None
         self.verdicts = Verdicts(self.library, self.labels)
+        self.offered: list[Photo] = []  # doubts first, and then spread over tubes and dates
+        self.menus: Record = {}
         self.refresh(may_be_slow=True)
 
     def refresh(self, may_be_slow: bool = False) -> None:
         """Reading a large sheet's images again takes a second or two, so that waits until the page asks for a list."""
         for ledger in self.labels.ledgers if self.labels else []:
             ledger.refresh()
-        version = self.library.version
         if may_be_slow:
             self._reading = self.labels.images.readings if self.labels else 0
+        version, doubts = self.library.version, self.verdicts.doubts
         self.library.refresh(self._reading)
         self.verdicts.refresh()
-        if self.library.version != version:
-            vars(self).pop("varied", None)
-
-    @cached_property
-    def varied(self) -> list[Photo]:
-        """Spread over tubes and dates. What the sheet keeps for testing comes late, and what it does not list last."""
-        ranks = {photo: sample.split in ("val", "test") for photo, sample in self.library.listed}
-        return sorted(spread(self.library.everything()), key=lambda photo: ranks.get(photo, 2))
-
-    def doubtful_first(self) -> list[Photo]:
-        return list(dict.fromkeys([*self.verdicts.doubts, *self.varied]))
+        if self.library.version != version or self.verdicts.doubts is not doubts:
+            # What the sheet keeps for testing comes late, and what it does not list last.
+            ranks = {photo: sample.split in ("val", "test") for photo, sample in self.library.listed}
+            varied = sorted(spread(self.library.everything()), key=lambda photo: ranks.get(photo, 2))
+            self.offered, self.menus = list(dict.fromkeys([*self.verdicts.doubts, *varied])), menus(varied)
 
 
 class PhotoTask(Task[Part]):

@@ -21,7 +21,7 @@ export async function find(chosen) {
 
 export function findAgain() {
   const chosen = Object.fromEntries([...new FormData(form)].filter(([, value]) => value));
-  return find(chosen).catch((error) => showStatus(error.message, "failed"));
+  return find(chosen).catch((error) => showStatus(error.message, "failed")).finally(() => form.ariaBusy = false);
 }
 
 export function findAsAddressed() {
@@ -34,6 +34,7 @@ let timer;
 form.oninput = (event) => {
   const isMenu = event.target.matches("select");
   if (isMenu) dropFocus();
+  form.ariaBusy = true;
   clearTimeout(timer);
   timer = setTimeout(findAgain, isMenu ? 0 : TYPING_MS);
 };

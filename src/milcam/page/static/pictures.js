@@ -18,8 +18,10 @@ export function maskAddress(name, isFull, version = state.cards.get(name)?.mask)
 export const loaded = (address) => entries.get(address)?.image;
 export const failure = (address) => entries.get(address)?.error;
 
-export function keep(address, image) {
-  entries.set(address, { image });
+export const patchesOf = (address) => entries.get(address).patches ?? [];
+
+export function keep(address, image, patches) {
+  entries.set(address, { image, patches });
 }
 
 // In order of need.

@@ -2,10 +2,12 @@
 
 import { byId, fill, holdOnly } from "./dom.js";
 import { captionParts } from "./grid.js";
-import { decoded, failure, keep, loaded, maskAddress, pictureAddress, want } from "./pictures.js";
+import { decoded, failure, keep, loaded, maskAddress, patchesOf, pictureAddress, want } from "./pictures.js";
 import { onReply } from "./server.js";
 import { current, nearby, state } from "./state.js";
 import { scaleOf, view } from "./view.js";
+
+const MOST_PATCHES = 24;
 
 let painted = [];
 
@@ -20,7 +22,7 @@ export function drawSingle(mode) {
   holdOnly(byId("stage"), picture ? [picture] : []);
   Object.assign(byId("stage").style, { width: `${width}px`, height: `${height}px`, transform: matrix });
   byId("unseen").textContent = picture ? "" : failure(pictureAddress(name, true)) ?? "Loading…";
-  paint(picture && state.showsMask && loaded(maskAddress(name, true)), card?.mask, matrix, width, height);
+  paint(picture && state.showsMask && maskAddress(name, true), matrix, width, height);
   const marks = byId("marks").firstElementChild;
   marks.setAttribute("transform", matrix);
   marks.replaceChildren(...picture ? mode.marks?.(name) ?? [] : []);
@@ -34,10 +36,11 @@ export function drawSingle(mode) {
 }
 
 // Scaled here, since a browser would scale a canvas so coarsely that thin roots break up.
-function paint(mask, version, matrix, width, height) {
+function paint(address, matrix, width, height) {
+  const mask = loaded(address);
   const canvas = byId("overlay");
   const size = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
-  const content = [mask, version, String(matrix), ...size];
+  const content = [mask, address, String(matrix), ...size];
   if (content.every((part, index) => part === painted[index])) return;
   painted = content;
   [canvas.width, canvas.height] = size;
@@ -46,20 +49,19 @@ function paint(mask, version, matrix, width, height) {
   context.setTransform(new DOMMatrix().scale(devicePixelRatio).multiply(matrix));
   Object.assign(context, { imageSmoothingEnabled: scaleOf(matrix) < 3, imageSmoothingQuality: "medium" });
   context.drawImage(mask, 0, 0, width, height);
+  context.globalCompositeOperation = "lighter"; // leaves no seam
+  for (const { image, box } of patchesOf(address)) {
+    context.clearRect(...box);
+    context.drawImage(image, ...box);
+  }
 }
 
 // A stroke's reply holds only the part of the mask that it changed.
 onReply(async (name, { patch, cards }) => {
-  const part = patch && await decoded(patch.source);
-  const address = maskAddress(name, true);
-  let mask = part && loaded(address);
-  if (!mask) return;
-  if (mask instanceof Image) {
-    const canvas = new OffscreenCanvas(mask.naturalWidth, mask.naturalHeight);
-    canvas.getContext("2d").drawImage(mask, 0, 0);
-    mask = canvas;
-  }
-  mask.getContext("2d").clearRect(...patch.box);
-  mask.getContext("2d").drawImage(part, ...patch.box);
-  keep(maskAddress(name, true, cards[name].mask), mask);
+  if (!name || !loaded(maskAddress(name, true))) return;
+  const [before, after] = [maskAddress(name, true), maskAddress(name, true, cards[name].mask)];
+  const [image, patches] = [loaded(before), patchesOf(before)];
+  if (patch && patches.length < MOST_PATCHES) {
+    keep(after, image, [...patches, { image: await decoded(patch.source), box: patch.box }]);
+  } else if (name === current() && after !== before) keep(after, await decoded(after), []);
 });
