@@ -1,17 +1,17 @@
 """The page, served from a thread and opened in Chromium."""
 
+import re
 import shutil
+import subprocess
+import sys
 import threading
 from contextlib import chdir, contextmanager
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from milcam.cli.run import snakemake_command
-from milcam.page.running import Runner
+from milcam.cli.opening import open_tabs
 from milcam.page.server import make_server
-from milcam.page.tabs import Tabs
-from milcam.settings.loading import load_settings
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 LAPTOP = {"width": 1366, "height": 680}
@@ -23,7 +23,7 @@ def chromium():
     if not CHROMIUM:
         pytest.skip("needs chromium on PATH")
     with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
+        yield driver.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])  # emulating one is slow
 
 
 @contextmanager
@@ -45,21 +45,28 @@ def tabs_of(browser):
     assert not problems
 
 
-def runner():
-    return Runner(snakemake_command, {})
-
-
 @contextmanager
 def serving(study, first="images", tile_side=80, **changes):
     """Yield the address."""
     with chdir(study):
-        server, address = make_server(Tabs(load_settings(changes), first, tile_side, runner()), 0)
+        server, address = make_server(open_tabs(first, [changes], tile_side), 0)
         threading.Thread(target=server.run, daemon=True).start()
         try:
             yield address
         finally:
             server.task_dispatcher.shutdown()
             server.trigger.pull_trigger(server.close)
+
+
+@contextmanager
+def running(study, *arguments):
+    """Yield the address and the process of a real `milcam`, which is then killed outright."""
+    command = [sys.executable, "-c", "from milcam.cli.main import main; main()", *arguments, "--no-browser"]
+    with subprocess.Popen(command, cwd=study, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http://\S+", server.stdout.readline())[0], server
+        finally:
+            server.kill()
 
 
 def ready(page):

@@ -8,15 +8,17 @@ from contextlib import chdir
 from urllib.parse import urlsplit
 
 import pytest
-from browser import runner, serving
+from browser import serving
 
 from milcam.cli.init import start_study
+from milcam.cli.run import snakemake_command
 from milcam.errors import InputError
 from milcam.io.files import read_table
 from milcam.page.finding import spread
 from milcam.page.images import ImageTask, TileTask
 from milcam.page.library import Photo
 from milcam.page.points import PointTask
+from milcam.page.running import Runner
 from milcam.page.study import OpenStudy
 from milcam.settings.loading import load_settings
 from milcam.study.loading import load_study
@@ -33,7 +35,7 @@ def new_study(example, tmp_path):
 
 
 def study_with(*layers):
-    return OpenStudy(load_settings(*layers), runner())
+    return OpenStudy(load_settings(*layers), Runner(snakemake_command, {}))
 
 
 def answer(task, position, given):

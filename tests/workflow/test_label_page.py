@@ -7,14 +7,17 @@ import socketserver
 import subprocess
 import threading
 from contextlib import suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
-from browser import on_screen, press, ready, selected, serving
+from browser import on_screen, press, ready, selected, serving, with_mask
 from playwright.sync_api import expect
 
 from milcam.cli.init import start_study
-from milcam.io.files import read_table
+from milcam.io.files import read_table, write_table
+from milcam.io.images import encode_png
 from milcam.page import images
 
 
@@ -85,8 +88,17 @@ def test_two_tabs_neither_overwrite_nor_undo_each_other(sheet, opened):
         assert labels(sheet) == {name: "soil"}
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-def test_answers_that_a_spreadsheet_wipes_are_put_back(sheet, opened, tmp_path_factory):
+def saved_by_libreoffice(path):
+    if not shutil.which("soffice"):
+        pytest.skip("needs LibreOffice")
+    formats = "--infilter=CSV:9,34,76", "--convert-to", "csv:Text - txt - csv (StarCalc):9,34,76,1,,0,true"
+    profile, saved = f"-env:UserInstallation={(path.parent / 'profile').as_uri()}", path.parent / "saved"
+    subprocess.run(["soffice", profile, "--headless", *formats, "--outdir", saved, path], check=True)
+    return saved / path.name
+
+
+@pytest.mark.parametrize("saved", [Path, saved_by_libreoffice])
+def test_answers_that_a_spreadsheet_wipes_are_put_back(sheet, opened, tmp_path_factory, saved):
     office = tmp_path_factory.mktemp("office")
     with serving(sheet.parent) as address:
         page = opened(address)
@@ -95,16 +107,12 @@ def test_answers_that_a_spreadsheet_wipes_are_put_back(sheet, opened, tmp_path_f
         (office / "open.csv").write_text(with_note(sheet.read_text(), noted, "Größe"))
         press(page, "s", "k", "r")
         given = labels(sheet)
-        formats = "--infilter=CSV:9,34,76", "--convert-to", "csv:Text - txt - csv (StarCalc):9,34,76,1,,0,true"
-        profile = f"-env:UserInstallation={(office / 'profile').as_uri()}"
-        subprocess.run(
-            ["soffice", profile, "--headless", *formats, "--outdir", "saved", "open.csv"], cwd=office, check=True
-        )
-        assert len(labels(office / "saved/open.csv")) == 1
-        sheet.write_bytes((office / "saved/open.csv").read_bytes())
+        old_copy = saved(office / "open.csv")
+        assert len(labels(old_copy)) == 1
+        sheet.write_bytes(old_copy.read_bytes())
         expect(page.locator("#put-back")).to_contain_text("without 3 of your latest answers")
         assert labels(sheet) == given
-        assert '"Größe"' in sheet.read_text()
+        assert "Größe" in sheet.read_text()
         page.get_by_role("button", name="take them out").click()
         expect(page.locator("#counts")).to_contain_text("1 root0 soil0 skip")
         assert labels(sheet) == {noted: "root"}
@@ -218,3 +226,49 @@ def test_earlier_answers_are_found_again_and_changed(sheet, opened):
         expect(page.locator("figure")).to_have_count(1)
         press(ready(page), "Enter", "k")
     assert labels(sheet)[soil[1]] == "skip"
+
+
+def test_a_finished_study_shows_the_models_doubts_and_disagreements(sheet, opened):
+    rows = [row | {"label": "soil" if number < 12 else "root"} for number, row in enumerate(read_table(sheet))]
+    write_table(sheet, rows)
+    names, results = [os.path.basename(row["image"]) for row in rows], sheet.parent / "results"
+    bags = {"stage": "crf", "root_bags": 4, "root_right": 0.75, "soil_bags": 2, "soil_right": 1}
+    write_table(results / "tables/bag_accuracy.tsv", [bags | {"split": split} for split in ("train", "val")])
+    write_table(results / "tables/doubtful_labels.tsv", [{"image": rows[3]["image"], "found": "root"}])
+    write_table(results / "predict/review.tsv", [{"image": sheet.parent / rows[7]["image"], "reason": "faint roots"}])
+    (results / "masks").mkdir()
+    for name in names:
+        (results / "masks" / name).with_suffix(".png").write_bytes(encode_png(np.ones((128, 160), bool)))
+    with serving(sheet.parent) as address:
+        page = opened(address)
+        expect(page.locator("#position")).to_have_text("1 of 32")
+        expect(page.locator("#finished")).to_have_text("All labelled.")
+        expect(page.locator("#agreement")).to_contain_text("agrees with 5 of 6 held-out labels")
+        for show, name, note in (("doubt", names[7], "faint roots"), ("disagree", names[3], "the model finds a root")):
+            page.get_by_label("Show").select_option(show)
+            expect(page.locator("figure .title")).to_have_text([name])
+            expect(page.locator("figure .note")).to_have_text(note)
+        ready(page).keyboard.press("m")
+        expect(page.locator("figure img")).to_have_count(2)
+
+        page.get_by_label("Show").select_option("root")
+        expect(page.locator("#position")).to_have_text("1 of 20")
+        for _ in range(15):
+            ready(page).keyboard.press("s")
+        expect(page.locator("#agreement")).to_contain_text(
+            "15 of your 15 newest labels wrong, so more labels still help"
+        )
+        page.keyboard.press("Home")
+        for _ in range(15):
+            ready(page).keyboard.press("r")
+        expect(page.locator("#agreement")).to_contain_text("0 of your 15 newest labels wrong, so more like these teach")
+
+
+def test_a_sequence_shows_its_frame_count_and_its_tracked_mask(film, opened, example):
+    address, points = film
+    (masks := points.parent / "results/track/film/masks").mkdir(parents=True)
+    (masks / f"{min((example / 'images').iterdir()).stem}.png").write_bytes(encode_png(np.ones((128, 160), bool)))
+    page = with_mask(opened(address))
+    expect(page.get_by_label("Show")).to_have_text("film (32 frames)")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#overlay")).to_be_hidden()

@@ -42,6 +42,7 @@ rule write_prediction:
         by_depth=report("results/predict/by_depth.tsv", caption="../report/by_depth.rst", category="Prediction"),
         audit="results/predict/audit.tsv",
         audit_units="results/stages/predict/audit_units.json",
+        audit_traced="results/stages/predict/audit_traced.json",
         failures="results/predict/failures.tsv",
         review="results/predict/review.tsv",
         agreement="results/predict/agreement.tsv",

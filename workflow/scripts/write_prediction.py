@@ -6,7 +6,7 @@ from wiring import job
 from milcam.audit.season import AUDIT_COLUMNS, SeasonAudit
 from milcam.audit.units import save_units
 from milcam.io.archives import open_archives
-from milcam.io.files import write_table, write_text
+from milcam.io.files import write_json, write_table, write_text
 from milcam.io.model import read_description
 from milcam.predict.agreement import compare
 from milcam.predict.exports import Exporter
@@ -38,6 +38,7 @@ with job(snakemake) as (inputs, outputs, params):
     write_table(outputs.summary, summary := summary_by(by))
     write_table(outputs.by_depth, visit_rows(season), VISIT_COLUMNS)
     write_table(outputs.audit, audit.rows(), AUDIT_COLUMNS)
+    write_json(outputs.audit_traced, audit.traced)
     save_units(audit.units, outputs.audit_units)
     write_table(outputs.failures, season.failures, ("image", "error"))
     write_table(outputs.review, review, ("image", "label", "reason", "name"))

@@ -24,7 +24,8 @@ class SeasonAudit:
         self._units = {image.sample.image: _units_of(image, config) for image in season.images}
         self.units = [unit for units in self._units.values() for unit in units]
         self._sample = AuditSample(Folder(config.audit.folder), self.units, config.seed)
-        self._answers = read_answers(self._sample, *_traced(season, tracings))
+        self.traced = _traced(season, tracings)
+        self._answers = read_answers(self._sample, *self.traced)
         self._totals = Totals(self._sample, self._answers)
 
     def rows(self) -> list[Record]:

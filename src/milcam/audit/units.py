@@ -12,6 +12,7 @@ from milcam.io.boxes import Box
 from milcam.io.files import read_json, write_json
 
 UNITS = Path("results", "stages", "predict", "audit_units.json")
+TRACED = UNITS.with_name("audit_traced.json")  # for the page: a column's name, and the traced lengths in it by image
 
 
 class Unit(NamedTuple):

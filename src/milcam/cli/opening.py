@@ -21,11 +21,14 @@ TRAINING, TARGETS = "all", ("predict", "track", "turnover", "compare", "sweep")
 
 def open_page(study: Path, tab: str, given: list[Layer], tile_side: int, port: int, opens_browser: bool) -> None:
     os.chdir(study)
+    serve(open_tabs(tab, given, tile_side), port, opens_browser)
+
+
+def open_tabs(first: str, given: list[Layer], tile_side: int) -> Tabs:
     earlier = last_changes()
-    shown = [earlier.get(target, {}) for target in ("track", "predict", TRAINING)]
-    changes = {target: reduce(merged, given, earlier.get(target, {})) for target in (TRAINING, "predict")}
-    runner = Runner(snakemake_command, changes)
-    serve(Tabs(load_settings(*shown, *given), tab, tile_side, runner), port, opens_browser)
+    shown = [earlier.get(target, {}) for target in ("track", "turnover", "predict", TRAINING)]
+    changes = {target: reduce(merged, given, earlier.get(target, {})) for target in (TRAINING, "predict", "turnover")}
+    return Tabs(load_settings(*shown, *given), first, tile_side, Runner(snakemake_command, changes))
 
 
 def last_changes() -> dict[str, Layer]:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from milcam.audit.folder import Folder
 from milcam.audit.sample import AuditSample, Drawn
-from milcam.audit.units import UNITS, load_units
+from milcam.audit.units import TRACED, UNITS, load_units
 from milcam.errors import InputError
 from milcam.io.boxes import Box
-from milcam.io.files import Record, written
+from milcam.io.files import Record, read_json, written
 from milcam.io.images import Mask, encode_png, read_mask
-from milcam.page.intervals import Intervals
+from milcam.page.intervals import Intervals, Traced
 from milcam.page.library import PREDICTED_MASKS, Part
 from milcam.page.masks import mask_version, own_mask
 from milcam.page.painting import PaintTask, restorer, version_of
@@ -41,15 +41,16 @@ class AuditTask(PaintTask):
 
     def refresh(self) -> None:
         super().refresh()
-        stamps = [stamp_of(path) for path in (UNITS, self._folder.path / "size.json")]
+        stamps = [stamp_of(path) for path in (UNITS, TRACED, self._folder.path / "size.json")]
         if stamps == self._stamps or (self._stamps and not stamps[0]):  # `predict` is making the units anew
             return
         self._sample = AuditSample(self._folder, load_units(), self.study.settings.seed)
+        self._traced: Traced = tuple(read_json(TRACED)) if stamps[1] else ("", {})
         self._stamps, self._drawn = stamps, {self._part(each): each for each in self._sample.drawn}
 
     def listing(self, query: Query) -> Record:
         self.refresh()
-        waiting = (position for position, each in enumerate(self._drawn.values()) if not each.answer.exists())
+        waiting = (position for position, each in enumerate(self._drawn.values()) if not self._is_answered(each))
         return {"names": [part.name for part in self._drawn], "start": next(waiting, 0), "filters": {}}
 
     def card(self, item: Part) -> Record:
@@ -57,6 +58,8 @@ class AuditTask(PaintTask):
             return super().card(item) | {"note": "another visit, only to compare with", "group": None}
         is_confirmed = drawn.answer.exists() and not drawn.draft.exists()
         note = "confirmed" if is_confirmed else "changed: confirm it again" if drawn.answer.exists() else ""
+        if not note and self._is_answered(drawn):
+            note = "its traced length counts, unless you confirm this mask"
         return super().card(item) | {"note": note, "is_confirmed": is_confirmed, "group": ", ".join(drawn.unit.group)}
 
     def answer(self, item: Part) -> str:
@@ -67,11 +70,12 @@ class AuditTask(PaintTask):
 
     def summary(self) -> Record:
         answers = [stamp_of(each.answer) for each in self._sample.drawn]
-        confirmed = sum(map(bool, answers))
+        confirmed, answered = sum(map(bool, answers)), sum(map(self._is_answered, self._sample.drawn))
+        traced = {"traced": answered - confirmed} if answered > confirmed else {}
         return super().summary() | {
-            "counts": {"confirmed": confirmed, "to do": len(answers) - confirmed},
+            "counts": {"confirmed": confirmed, **traced, "to do": len(answers) - answered},
             "sample": {"drawn": len(answers), "units": len(self._sample.units), "usual": USUAL_SIZE},
-            "groups": self._intervals.latest(self._sample, answers),
+            "groups": self._intervals.latest(self._sample, self._traced, answers),
         }
 
     def held(self) -> AbstractContextManager[object]:
@@ -111,10 +115,13 @@ class AuditTask(PaintTask):
         return Saved(undo)
 
     def actions(self) -> dict[str, Callable[..., None]]:
-        return {
-            "enlarge": lambda more: self._enlarge_to(len(self._drawn) + int(more)),
-            "run": lambda: self.study.runner.start(["predict"]),
-        }
+        return super().actions() | {"enlarge": lambda more: self._enlarge_to(len(self._drawn) + int(more))}
+
+    def targets(self) -> list[str]:
+        return ["predict"]
+
+    def _is_answered(self, drawn: Drawn) -> bool:
+        return drawn.unit.image in self._traced[1] or drawn.answer.exists()
 
     def _enlarge_to(self, size: int) -> None:
         self._folder.ask_for(min(size, MOST_DRAWN))

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from milcam.audit.sample import AuditSample
-from milcam.audit.units import UNITS
-from milcam.io.files import Record, read_json
+from milcam.io.files import Record
 from milcam.page.pictures import Stamp
 
-TRACED = UNITS.with_name("audit_traced.json")
+Traced = tuple[str, dict[str, float]]  # a column's name, and its lengths by image
+
 MOST_EARLIER = 12  # points of the narrowing
 
 
@@ -24,18 +24,17 @@ class Intervals:
         self._groups: list[Record] = []
         self._earlier: dict[object, dict[tuple[str, ...], Record]] = {}
 
-    def latest(self, sample: AuditSample, answers: Sequence[Stamp]) -> list[Record]:
+    def latest(self, sample: AuditSample, traced: Traced, answers: Sequence[Stamp]) -> list[Record]:
         if self._coming and self._coming.done():
             coming, self._coming = self._coming, None
             self._groups = coming.result()
         if not self._coming and (sample, answers) != self._asked:
-            self._asked, self._coming = (sample, answers), self._worker.submit(self._count, sample)
+            self._asked, self._coming = (sample, answers), self._worker.submit(self._count, sample, traced)
         return self._groups
 
-    def _count(self, sample: AuditSample) -> list[Record]:
+    def _count(self, sample: AuditSample, traced: Traced) -> list[Record]:
         from milcam.audit.totals import audited_totals, read_answers  # SciPy and scikit-image take a second to load
 
-        traced = read_json(TRACED) if TRACED.exists() else []
         answers, courses = list(read_answers(sample, *traced).items()), defaultdict(list)
         step = 2 ** max(0, math.ceil(math.log2(max(1, len(answers)) / MOST_EARLIER)))
         earlier, self._earlier = self._earlier, {}

@@ -18,8 +18,10 @@ from milcam.study.corrections import with_corrections
 from milcam.study.manifest import Sample
 from milcam.study.samples import read_samples
 from milcam.study.season import load_season
+from milcam.turnover.series import with_masks
 
 TRAINING_MASKS, PREDICTED_MASKS = Path("results", "masks"), Path("results", "predict", "masks")
+FOLLOWED_MASKS = Path("results", "turnover", "masks")
 TRAITS, ALIGNMENT = Path("results", "predict", "traits.tsv"), Path("results", "turnover", "alignment.tsv")
 CANVAS_MATRIX = ("xx", "yx", "xy", "yy", "x", "y")
 
@@ -32,6 +34,7 @@ class Photo:
     details: dict[str, str] = field(default_factory=dict)
     row: str = ""  # its cell in the samples sheet
     masks: dict[Path, str] = field(default_factory=dict)  # its name in each folder of masks
+    given_mask: Path | None = None  # the user's own, which `turnover` took in place of a model's
 
     @property
     def window(self) -> tuple[str, ...]:
@@ -67,12 +70,15 @@ class Library:
         self.season: list[Photo] = []
         self.version = 0
         self._windows: dict[tuple[str, ...], list[Photo]] = {}
-        self._sheet_reading, self._season_stamp = -1, stamp_of(None)
+        self._sheet_reading, self._season_stamp = -1, list[Stamp]([None, None])
 
     def refresh(self, sheet_reading: int) -> None:
         """`sheet_reading` changes when another program has saved the samples sheet."""
         settings = self._settings
-        season_stamp = stamp_of(TRAITS) or self._season_stamp  # it is gone while `predict` writes it anew
+        # A table is gone while its target writes it anew.
+        season_stamp = [
+            stamp_of(path) or old for path, old in zip((TRAITS, ALIGNMENT), self._season_stamp, strict=True)
+        ]
         if (sheet_reading, season_stamp) == (self._sheet_reading, self._season_stamp):
             return
         if settings.samples and sheet_reading != self._sheet_reading:
@@ -84,10 +90,12 @@ class Library:
         elif season_stamp != self._season_stamp:
             with suppress(*[InputError] if self.listed else []):  # the sheet's images can still be shown
                 self.season = [self._add(sample, PREDICTED_MASKS) for sample in load_season(settings).samples]
+        if ALIGNMENT.exists():
+            self._note_followed()
         self._sheet_reading, self._season_stamp, self.version = sheet_reading, season_stamp, self.version + 1
         self._windows = defaultdict(list)
         for photo in sorted(self.everything(), key=lambda photo: photo.details.get("date", "")):
-            if photo.details.get("date") and photo.details.get("tube"):
+            if photo.details.get("date") and any(photo.window[1:]):
                 self._windows[photo.window].append(photo)
 
     def everything(self) -> list[Photo]:
@@ -114,6 +122,15 @@ class Library:
     def find(self, sample: Sample, folder: Path) -> Photo:
         photo = self.by_key.get(file_key(sample.path))
         return photo if photo and folder in photo.masks else self._add(sample, folder)
+
+    def _note_followed(self) -> None:
+        season = [photo for photo in self.everything() if PREDICTED_MASKS in photo.masks]
+        for photo in season:
+            photo.masks[FOLLOWED_MASKS] = photo.sample.name
+        if self._settings.masks and season:
+            given = with_masks([photo.sample for photo in season], self._settings.masks)
+            for photo, sample in zip(season, given, strict=True):
+                photo.given_mask = sample.mask
 
     def _add(self, sample: Sample, folder: Path) -> Photo:
         key = file_key(sample.path)

@@ -9,13 +9,14 @@ import numpy as np
 from cachetools import LRUCache, cached
 
 from milcam.io.images import Mask, decode_png, read_mask
-from milcam.page.library import PREDICTED_MASKS, TRAINING_MASKS, Photo
+from milcam.page.library import FOLLOWED_MASKS, PREDICTED_MASKS, TRAINING_MASKS, Photo
 from milcam.page.pictures import KEPT_BYTES, Stamp, shape_of, stamp_of
 
-# Where each folder's masks came from, and how the uncorrected ones are named there.
+# Where each folder's masks came from, and how the uncorrected ones may be named there.
 ARCHIVES = {
-    TRAINING_MASKS: ("results/stages/crf/main/masks-*.zip", ""),
-    PREDICTED_MASKS: ("results/stages/predict/results-*.zip", "own/"),
+    TRAINING_MASKS: ("results/stages/crf/main/masks-*.zip", [""]),
+    PREDICTED_MASKS: ("results/stages/predict/results-*.zip", ["own/"]),
+    FOLLOWED_MASKS: ("results/stages/predict/results-*.zip", ["own/", "mask/"]),
 }
 
 
@@ -26,7 +27,10 @@ def mask_version(photo: Photo) -> str:
 
 def own_mask(photo: Photo) -> Mask:
     shape = shape_of(photo.sample.path)
-    return _own_mask(*newest, shape) if (newest := _newest(photo)) else np.zeros(shape, bool)
+    if not (newest := _newest(photo)):
+        return np.zeros(shape, bool)
+    saved, path = newest
+    return _own_mask(saved, (path.parent == FOLLOWED_MASKS and photo.given_mask) or path, shape)
 
 
 def _newest(photo: Photo) -> tuple[int, Path] | None:
@@ -36,11 +40,11 @@ def _newest(photo: Photo) -> tuple[int, Path] | None:
 
 @cached(LRUCache(KEPT_BYTES // 3, lambda mask: mask.nbytes), condition=threading.Condition())
 def _own_mask(saved: int, path: Path, shape: tuple[int, int]) -> Mask:
-    member = ARCHIVES[path.parent][1] + path.name
-    if (archive := _members(path.parent, stamp_of(path.parent)).get(member)) and archive.exists():
-        with ZipFile(archive) as opened:
-            if member in opened.namelist() and (mask := decode_png(opened.read(member)) > 0).shape == shape:
-                return mask
+    for member in (prefix + path.name for prefix in ARCHIVES.get(path.parent, ("", []))[1]):
+        if (archive := _members(path.parent, stamp_of(path.parent)).get(member)) and archive.exists():
+            with ZipFile(archive) as opened:
+                if member in opened.namelist() and (mask := decode_png(opened.read(member)) > 0).shape == shape:
+                    return mask
     return read_mask(path, shape)
 
 

@@ -9,8 +9,8 @@ from milcam.errors import InputError
 from milcam.io.files import Record, read_json
 from milcam.io.images import Mask
 from milcam.page.finding import matching
-from milcam.page.library import PREDICTED_MASKS, TRAINING_MASKS, Part, Photo
-from milcam.page.masks import own_mask
+from milcam.page.library import TRAINING_MASKS, Part, Photo
+from milcam.page.masks import ARCHIVES, mask_version, own_mask
 from milcam.page.painting import PaintTask, version_of
 from milcam.page.pictures import Stamp, stamp_of
 from milcam.page.task import Query
@@ -34,7 +34,7 @@ class ReviewTask(PaintTask):
 
     def listing(self, query: Query) -> Record:
         self.study.refresh(may_be_slow=True)
-        if not (TRAINING_MASKS.exists() or PREDICTED_MASKS.exists()):
+        if not any(folder.exists() for folder in ARCHIVES):
             raise InputError(f"{Path.cwd()}: no masks to correct yet. Make them with `milcam run`.")
         photos, show = matching(self.study.offered, query), query.get("show")
         if show == "teaching":
@@ -58,13 +58,18 @@ class ReviewTask(PaintTask):
         }
 
     def card(self, item: Part) -> Record:
-        return super().card(item) | {"unteaching": self._why_it_cannot_teach(item.photo)}
+        lacking = {} if mask_version(item.photo) else {"note": "it has no mask yet"}
+        return super().card(item) | {"unteaching": self._why_it_cannot_teach(item.photo)} | lacking
 
     def answer(self, item: Part) -> str:
         return version_of(self.file(item))
 
     def summary(self) -> Record:
-        return super().summary() | {"counts": {"corrected": len(self._corrected())}}
+        return super().summary() | {"counts": {"corrected": len(self._corrected())}, "trains": self.trains()}
+
+    def trains(self) -> bool:
+        """Not where the masks are the user's own, or those of another study's model."""
+        return bool(self.study.settings.samples) and (GIVEN_SPLITS.exists() or TRAINING_MASKS.exists())
 
     def held(self) -> AbstractContextManager[object]:
         self.study.settings.corrections.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from milcam.io.files import Record
 from milcam.page.finding import menus, spread
 from milcam.page.labels import Labels
-from milcam.page.library import PREDICTED_MASKS, Library, Part, Photo, describe
+from milcam.page.library import FOLLOWED_MASKS, PREDICTED_MASKS, Library, Part, Photo, describe
 from milcam.page.masks import mask_version, own_mask
 from milcam.page.pictures import as_overlay, photograph
 from milcam.page.running import Runner
@@ -61,8 +61,15 @@ class PhotoTask(Task[Part]):
         return super().summary() | {"run": self.study.runner.progress()}
 
     def actions(self) -> dict[str, Callable[..., None]]:
-        needs = {"all": self.study.settings.samples, "predict": PREDICTED_MASKS.exists()}
-        return super().actions() | {"run": lambda: self.study.runner.start([name for name in needs if needs[name]])}
+        return super().actions() | {"run": lambda: self.study.runner.start(self.targets())}
+
+    def targets(self) -> list[str]:
+        """What the tab's button runs: training, and all that has been made from the masks before."""
+        needs = {"all": self.trains(), "predict": PREDICTED_MASKS.exists(), "turnover": FOLLOWED_MASKS.exists()}
+        return [target for target, is_needed in needs.items() if is_needed]
+
+    def trains(self) -> bool:
+        return True
 
     def picture(self, item: Part, is_full: bool) -> bytes:
         return photograph(item.photo.sample.path, item.box, is_full)

@@ -29,7 +29,7 @@ byId("enlarge").onsubmit = (event) => {
 
 export default {
   ...painting,
-  run: "Write summary.tsv",
+  run: () => "Write summary.tsv",
   empty: "No sample has been drawn yet. Drawn images never teach the model, so correct and relearn first.",
   keys: { ...painting.keys, enter: confirm },
 
@@ -52,5 +52,5 @@ export default {
     fill(byId("intervals"), [groups, group], () => intervalParts(groups, group));
   },
 
-  finished: () => state.names.length > 0 && state.summary.counts?.["to do"] === 0 && "All confirmed.",
+  finished: () => state.names.length > 0 && state.summary.counts?.["to do"] === 0 && "All answered.",
 };

@@ -54,7 +54,7 @@ const labelKeys = Object.entries({ ...LABELS, delete: "", backspace: "" })
   .map(([key, label]) => [key, () => mayAnswer() && give(current(), label)]);
 
 export default {
-  run: "Train the model",
+  run: () => "Train the model",
   keys: { ...Object.fromEntries(labelKeys), x: () => mayAnswer() && setAside() },
 
   controls(name) {

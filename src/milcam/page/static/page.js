@@ -51,6 +51,7 @@ function drawPanel(mode) {
   const button = ({ name, date }) =>
     element("button", { ariaPressed: name === current(), onclick: () => showVisit(name) }, date);
   byId("visits").hidden = !state.isSingle || visits.length < 2;
+  byId("aligned").textContent = visits.find(({ name }) => name === current())?.matrix ? "aligned" : "not aligned";
   fill(byId("visits").lastElementChild, [current(), visits], () => visits.map(button));
 }
 

@@ -6,11 +6,11 @@ import { current, state } from "./state.js";
 
 export default {
   ...painting,
-  run: "Relearn from the corrections",
+  run: () => state.summary.trains ? "Relearn from the corrections" : "Measure with the corrections",
 
   draw() {
     painting.draw();
-    const reason = state.cards.get(current())?.unteaching;
+    const reason = state.summary.trains && state.cards.get(current())?.unteaching;
     byId("teaching").hidden = !reason;
     byId("teaching").textContent = `This image ${reason}: corrections change its traits, but teach nothing.`;
   },

@@ -9,7 +9,7 @@ export function drawRunning(mode) {
   const { state: stage, share = 0, text, seconds } = state.summary.run ?? {};
   const [button, bar, note] = byId("run").children;
   byId("run").hidden = !mode.run;
-  Object.assign(button, { textContent: mode.run, disabled: stage === "running" });
+  Object.assign(button, { textContent: mode.run?.(), disabled: stage === "running" });
   Object.assign(bar, { hidden: stage !== "running", value: share });
   const notes = {
     running: `${clock(seconds)} · ${text}. You can go on working.`,

@@ -25,12 +25,12 @@ export function view(keepsZoom = false) {
   const card = state.cards.get(name);
   if (card && name !== shown.name) {
     const [from, to] = [shown.name, name].map((own) => card.visits?.find((visit) => visit.name === own));
-    if (from?.matrix && to?.matrix && state.visit !== shown.visit) {
-      chosen = (chosen ?? fitted(shown.size)).multiply(new DOMMatrix(from.matrix).inverse()).multiply(
-        new DOMMatrix(to.matrix),
-      );
-    } else if (!keepsZoom && !(from && state.visit !== shown.visit)) chosen = null;
-    shown = { name, size: card.size, visit: state.visit };
+    const isVisit = from && state.visit !== shown.visit;
+    // A visit that could not be aligned takes the place of the one before, and hands that on.
+    const place = to?.matrix ? new DOMMatrix(to.matrix) : isVisit && shown.place;
+    if (isVisit && shown.place) chosen = (chosen ?? fitted(shown.size)).multiply(shown.place.inverse()).multiply(place);
+    else if (!isVisit && !keepsZoom) chosen = null;
+    shown = { name, size: card.size, visit: state.visit, place };
   }
   return chosen ?? fitted();
 }
