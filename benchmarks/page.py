@@ -3,41 +3,46 @@
     python benchmarks/page.py SCAN MASK FOLDER
 
 Every image of the study is a link to SCAN, and every mask one to MASK. An action is timed inside the browser, from its
-key or click to the first frame that shows it saved and drawn. A second passes between actions, as it would for a user.
+key or click to the first frame that shows it saved and drawn. Between actions the page finishes loading ahead.
+Its CPU time is that of the server and the browser together, which a busy machine changes less than the wall time.
 """
 
 import argparse
 import os
-import re
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
+import psutil
 from harness import ROOT, publish
-from milcam.predict.parts import PART_SIDE
 from playwright.sync_api import Page
 
 from milcam.audit.units import UNITS, Unit, save_units
 from milcam.io.boxes import Box, cut_into_tiles
 from milcam.io.files import write_table, write_text
 from milcam.io.images import image_shape, read_image, read_mask
+from milcam.predict.parts import PART_SIDE
 
 sys.path.append(str(ROOT / "tests"))
-from browser import chromium, on_screen, ready, tabs_of
+from browser import chromium, on_screen, ready, running, tabs_of
 
+IDLE_MS = 15
 STOPWATCH = """() => {
     const frame = () => new Promise(requestAnimationFrame);
+    const change = () => new Promise((resolve) => new MutationObserver((_, observer) => resolve(observer.disconnect()))
+        .observe(document, {subtree: true, childList: true, attributes: true}));
     const isBusy = () => document.querySelector("#status").textContent === "Saving…" || document.querySelector(
         "#grid:not([hidden]) .layers:empty, #single:not([hidden]) #stage:empty, [aria-busy=true], " +
         "body:has(#mask[aria-pressed=true]) #single:not([hidden]) #overlay:not(.painted)");
     for (const kind of ["keydown", "pointerup", "input"]) {
         addEventListener(kind, (event) => globalThis.taken = (async () => {
-            do await frame(); while (isBusy());
+            await new Promise((resolve) => setTimeout(resolve));
+            while (isBusy()) await change();
+            await frame();
             await new Promise((resolve) => setTimeout(resolve));
             return performance.now() - event.timeStamp;
         })(), true);
@@ -66,21 +71,41 @@ def make_study(scan: Path, mask: Path, study: Path, count: int) -> None:
     save_units(units, study / UNITS)
 
 
+def cpu_ms(process: psutil.Process) -> float:
+    return 1000 * sum(process.cpu_times()[:2])
+
+
 class Timer:
     def __init__(self, page: Page, address: str) -> None:
         self.page, self.address, self.taken = page, address, defaultdict(list)
+        self.start()
+
+    def start(self) -> None:
+        self._before = {each: cpu_ms(each) for each in psutil.Process().children(True) if "node" not in each.name()}
 
     def open(self, tab: str) -> None:
         self.page.goto(f"{self.address}?tab={tab}")
         ready(self.page).evaluate(STOPWATCH)
-        self.page.wait_for_timeout(3000)
+        self.rest()
+
+    def rest(self) -> None:
+        while True:
+            self.start()
+            self.page.wait_for_timeout(500)
+            if self.spent() <= IDLE_MS:
+                return
+
+    def spent(self) -> float:
+        return sum(cpu_ms(each) - before for each, before in self._before.items() if each.is_running())
 
     def note(self, action: str) -> None:
-        self.taken[action].append(self.page.evaluate("() => taken"))
+        wall = self.page.evaluate("() => taken")
+        self.taken[action].append((wall, self.spent()))
         assert not self.page.locator("#status.failed, #status.hint").count(), self.page.text_content("#status")
-        self.page.wait_for_timeout(1000)
+        self.rest()
 
     def key(self, action: str, key: str) -> None:
+        self.start()
         self.page.keyboard.press(key)
         self.note(action)
 
@@ -89,7 +114,8 @@ class Timer:
         self.page.mouse.move(*places[0])
         self.page.mouse.down()
         self.page.mouse.move(*places[-1], steps=10)
-        self.page.wait_for_timeout(100)
+        self.page.wait_for_timeout(300)
+        self.start()
         self.page.mouse.up()
         self.note(action)
 
@@ -110,12 +136,15 @@ def act(timer: Timer, on_a_root: tuple[float, float], repeats: int) -> None:
         timer.stroke("brush", (900, 300), (1200, 600))
         timer.page.keyboard.press("f")
         timer.key("zoom", "z")
+        for _ in range(2):
+            timer.key("hide or show the mask", "m")
         timer.key(
             "other visit",
             "ArrowUp" if timer.page.query_selector("#visits button + [aria-pressed=true]") else "ArrowDown",
         )
         timer.key("next image", "ArrowRight")
-        timer.page.get_by_label("Tube").select_option(str(repeat))
+        timer.start()
+        timer.page.get_by_label("Tube").select_option(index=repeat + 2)
         timer.note("find a tube, and show its first scan")
     timer.open("audit")
     for _ in range(repeats):
@@ -131,27 +160,17 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=9)
     options = parser.parse_args()
     make_study(options.scan, options.mask, study := options.folder / "study", options.images)
-    start = time.perf_counter()
+    start = time.process_time()
     roots = np.argwhere(read_mask(options.mask, read_image(options.scan).shape))
-    reading = 1000 * (time.perf_counter() - start)
-    command = [sys.executable, "-c", "from milcam.cli.main import main; main()", "audit", "--no-browser"]
-    with chromium() as browser, tabs_of(browser) as opened:
-        start = time.perf_counter()
-        with subprocess.Popen(command, cwd=study, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = re.findall(r"http://\S+", server.stdout.readline())[0]
-                print(f"The server started in {time.perf_counter() - start:.1f} s.")
-                act(
-                    timer := Timer(opened(address), address),
-                    tuple(roots[len(roots) // 2, ::-1].tolist()),
-                    options.repeats,
-                )
-            finally:
-                server.kill()
+    reading = 1000 * (time.process_time() - start)
+    with chromium() as browser, tabs_of(browser) as opened, running(study, "audit") as (address, server):
+        print(f"The server took {cpu_ms(psutil.Process(server.pid)) / 1000:.1f} CPU seconds to start.")
+        act(timer := Timer(opened(address), address), tuple(roots[len(roots) // 2, ::-1].tolist()), options.repeats)
     rows = [
-        {"action": action, "median_ms": round(middle := statistics.median(own)), "worst_ms": round(max(own))}
-        | {"over_reading_scan_and_mask": round(middle / reading, 1)}
+        {"action": action, "median_ms": round(statistics.median(wall)), "worst_ms": round(max(wall))}
+        | {"cpu_ms": round(spent := statistics.median(cpu)), "cpu_over_reading_a_scan": round(spent / reading, 1)}
         for action, own in timer.taken.items()
+        for wall, cpu in [zip(*own, strict=True)]
     ]
     publish(rows, options.folder / "page.tsv")
 

@@ -3,6 +3,7 @@
 import io
 import math
 import threading
+import zlib
 from functools import lru_cache
 from pathlib import Path
 
@@ -57,6 +58,8 @@ def photograph(path: Path, box: Box | None, is_full: bool) -> bytes:
 
 
 def as_jpeg(pixels: Pixels, is_full: bool) -> bytes:
+    if (step := min(int(1 / shown_scale(pixels.shape, is_full)), *pixels.shape[:2])) > 1:  # a whole one is much quicker
+        pixels = np.asarray(cv2.resize(pixels, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA))
     shown = cv2.cvtColor(rescale(pixels, shown_scale(pixels.shape, is_full)), cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", shown, [cv2.IMWRITE_JPEG_QUALITY, 93])[1].tobytes()
 
@@ -73,7 +76,7 @@ def as_overlay(mask: Mask, is_full: bool, root: Mask | None = None, soil: Mask |
         codes = np.asarray(cv2.resize(widened, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
     picture, stream = Image.fromarray(codes), io.BytesIO()
     picture.putpalette(PALETTE, "RGBA")
-    picture.save(stream, "png", compress_level=1)
+    picture.save(stream, "png", compress_level=1, compress_type=zlib.Z_RLE, bits=8)
     return stream.getvalue()
 
 

@@ -8,22 +8,15 @@ export const COLUMNS = 4;
 
 export function captionParts(card) {
   const note = card?.is_unusable ? "unusable: the next run leaves it out" : card?.note ?? "";
-  return [
-    element(
-      "span",
-      {},
-      card?.place ?? "",
-      card?.place && note ? " · " : "",
-      element("i", { className: "note" }, note),
-    ),
-    element("span", { className: "title", title: card?.title ?? "" }, card?.title ?? ""),
-  ];
+  return Object.entries({ place: card?.place, note, title: card?.title })
+    .filter(([, text]) => text)
+    .map(([className, text]) => element("span", { className, title: text }, text));
 }
 
 export function drawGrid(mode) {
   const layersOf = (name) => [pictureAddress(name, false), state.showsMask && maskAddress(name, false)];
-  want(nearby().flatMap(layersOf));
   const names = gridPage();
+  want(names.flatMap(layersOf), nearby().flatMap(layersOf));
   fill(byId("grid"), names, () => names.map((name) => cell(name, mode)));
   names.forEach((name, index) => {
     const figure = byId("grid").children[index];

@@ -7,9 +7,11 @@ const [WIDTH, HEIGHT, LEFT, BOTTOM, MARGIN] = [240, 92, 42, 16, 6];
 const figures = (number) => number.toLocaleString("en", { maximumSignificantDigits: 3 });
 const short = (number) => number.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 2 });
 
-function halfWidth({ course }) {
+// Each side by itself, since lengths are skewed.
+function reach({ course }) {
   const [, total, low, high] = course.at(-1) ?? [];
-  return total ? `± ${Math.round(50 * (high - low) / total)} %` : "–";
+  const percent = (end) => Math.round(100 * Math.abs(end - total) / total);
+  return total ? `−${percent(low)} +${percent(high)} %` : "–";
 }
 
 function funnel({ course, drawn }) {
@@ -40,11 +42,11 @@ export function intervalParts(groups, name) {
   if (!group) return [];
   const [, total, low, high] = group.course.at(-1) ?? [];
   const row = (own) => {
-    const cells = [own.name, `${own.counted} of ${own.drawn}`, halfWidth(own)].map((cell) => element("td", {}, cell));
+    const cells = [own.name, `${own.counted} of ${own.drawn}`, reach(own)].map((cell) => element("td", {}, cell));
     return element("tr", { className: own === group ? "good" : "" }, ...cells);
   };
   const found = () => [
-    element("p", {}, element("b", { className: "root" }, `${figures(total)} ${group.unit} ${halfWidth(group)}`)),
+    element("p", {}, element("b", { className: "root" }, `${figures(total)} ${group.unit}`), ` ${reach(group)}`),
     element("p", {}, `95 % interval: ${figures(low)} to ${figures(high)}`),
     funnel(group),
   ];

@@ -1,7 +1,7 @@
 // Starts the page, and draws the frame that every tab shares.
 
 import audit from "./audit.js";
-import { byId, count, element, fill, showStatus } from "./dom.js";
+import { byId, count, element, fill } from "./dom.js";
 import { findAsAddressed } from "./filters.js";
 import { drawGrid } from "./grid.js";
 import { listen, showVisit } from "./input.js";
@@ -42,7 +42,7 @@ function drawPanel(mode) {
   byId("finished").hidden = !byId("finished").textContent;
 
   const losses = Object.entries(putBack).map(([sheet, number]) =>
-    `Another program saved ${sheet} without ${number} of your latest answers. They have been put back. `
+    `Another program saved ${sheet} without ${number} of your latest answers, which milcam has put back. `
   );
   byId("put-back").hidden = !losses.length;
   byId("put-back").firstElementChild.textContent = losses.join("");
@@ -88,4 +88,4 @@ async function start() {
   await keepInStep();
 }
 
-start().catch((error) => showStatus(error.message, "failed"));
+start().catch((error) => document.body.append(element("p", { id: "refusal", role: "alert" }, error.message)));

@@ -6,8 +6,8 @@ const AT_ONCE = 3;
 const MOST_KEPT = 48;
 
 const entries = new Map(); // by address: { image } once it is decoded, { error } if it cannot be
-let wanted = [];
 let loading = 0;
+let frame = 0;
 
 export const pictureAddress = (name, isFull) => `${state.tab}/picture/${name}${isFull ? "?full" : ""}`;
 
@@ -24,13 +24,22 @@ export function keep(address, image, patches) {
   entries.set(address, { image, patches });
 }
 
-// In order of need.
-export function want(addresses) {
-  wanted = addresses.filter(Boolean);
+// Each in order of need. What lies ahead waits until the screen is complete and the answers are saved.
+export function want(shown, ahead) {
+  const wanted = [...shown, ...ahead].filter(Boolean);
   for (const address of entries.keys()) {
     if (!wanted.includes(address) && (entries.size > MOST_KEPT || address.includes("?full"))) entries.delete(address);
   }
-  wanted.filter((address) => !entries.has(address)).slice(0, AT_ONCE - loading).forEach(load);
+  loadSome(shown);
+  cancelAnimationFrame(frame);
+  const isThere = (address) => !address || loaded(address) || failure(address);
+  if (shown.every(isThere) && !state.isSaving) {
+    frame = requestAnimationFrame(() => setTimeout(loadSome, 0, ahead));
+  }
+}
+
+function loadSome(addresses) {
+  addresses.filter((address) => address && !entries.has(address)).slice(0, AT_ONCE - loading).forEach(load);
 }
 
 export async function decoded(address) {

@@ -93,6 +93,7 @@ function refuse(name, reason) {
 // `send` returns the request, once its turn has come. Resolves to the reply, or to nothing if it failed.
 function write(name, send, done = "Saved") {
   if (!waiting++ || byId("status").className === "hint") showStatus("Saving…");
+  state.isSaving = true;
   return writes = writes.then(async () => {
     let reply;
     try {
@@ -110,6 +111,7 @@ function write(name, send, done = "Saved") {
     if (!--waiting) {
       if (refused.size) poll();
       else if (!byId("status").className) showStatus(done);
+      state.isSaving = false;
       refused.clear();
       state.unsaved.clear();
     }

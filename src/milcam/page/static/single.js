@@ -15,7 +15,8 @@ export function drawSingle(mode) {
   const name = current();
   const card = state.cards.get(name);
   const needsMask = state.showsMask || mode.drag;
-  want(nearby().flatMap((own) => [pictureAddress(own, true), needsMask && maskAddress(own, true)]));
+  const layersOf = (own) => [pictureAddress(own, true), needsMask && maskAddress(own, true)];
+  want(layersOf(name), card ? nearby().flatMap(layersOf) : []);
   const matrix = view(mode.keepsZoom);
   const picture = card && (loaded(pictureAddress(name, true)) ?? loaded(pictureAddress(name, false)));
   const [width, height] = card?.size ?? [1, 1];

@@ -9,6 +9,7 @@ export const state = {
   position: 0,
   visit: null, // an item that is shown in place of the one at `position`
   isParked: false, // the last item has just been answered, and a further key must not overwrite it
+  isSaving: false,
   isSingle: false,
   showsMask: false,
   cards: new Map(), // by name, as the server last described them
