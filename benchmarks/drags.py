@@ -40,7 +40,7 @@ def drags(image: Pixels, mask: Mask, rng: np.random.Generator) -> Iterator[tuple
 
 
 def benchmark(source: Path) -> Record:
-    rng, scores = np.random.default_rng(0), []
+    rng, scores = np.random.default_rng(0), list[tuple[float, float]]()
     for row in read_table(source / "samples.tsv"):
         if row["mask"] and row["split"] == "test":
             image = read_image(source / row["image"])

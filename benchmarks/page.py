@@ -77,7 +77,8 @@ def cpu_ms(process: psutil.Process) -> float:
 
 class Timer:
     def __init__(self, page: Page, address: str) -> None:
-        self.page, self.address, self.taken = page, address, defaultdict(list)
+        self.page, self.address = page, address
+        self.taken = defaultdict[str, list[tuple[float, float]]](list)
         self.start()
 
     def start(self) -> None:
