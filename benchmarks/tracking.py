@@ -2,39 +2,119 @@
 
 import argparse
 import json
+import os
 import shutil
 import statistics
+import time
+from collections.abc import Iterable
+from functools import cache
 from itertools import cycle, islice
+from operator import itemgetter
 from pathlib import Path
 
+import numpy as np
 from harness import ROOT, publish, snakemake
 from numpy.random import default_rng
+from scipy.ndimage import distance_transform_edt
 
 from milcam.io.files import Record, read_table, write_table
-from milcam.io.images import encode_png, rescale
+from milcam.io.images import Mask, Pixels, encode_png, read_image, read_mask, rescale
 from milcam.study.points import read_points
 from milcam.study.sequences import Sequence, read_sequences
 from milcam.track.frames import Frames
 
+PAPER = ROOT / "config/paper.yaml"
+PARTS = ("default", "model", "points", "twins", "paper", "ablation", "length")
 NARROWED_PAPER = {
     "frames": {"most_pixels": 160_000},
-    "features": {"width": 16, "epochs": 5, "learning_rate": 0.001},
-    "object_model": {"trees": 100},
-    "rounds": {"most": 5},
+    "features": {"width": 16},
+    "object_model": {"trees": 40},
+    "rounds": {"most": 4},
+}
+BALANCED = {"unlabelled_ratio": 1, "positive_share": 1, "most_positives": None, "splits": "best", "calibrate": False}
+AUTHORS = {  # each undoes one of the recipe's departures from their settings
+    "balanced trees": {"object_model": BALANCED, "graph": {"least_chance": 0.5}},
+    "entrances within 0.05": {"graph": {"entrance_radius": 0.05}},
+    "frames at their own size": {"features": {"pixels": None}},
 }
 HELD_OUT = (0.6, 0.8)  # of the frames that show the object
+INNER = 0.25  # a simulated point lies at least this share of the object's greatest depth inside it
 
 
 def tracked(study: Path, sheet: Path, cores: int, *config: str, arguments: tuple[str, ...] = ()) -> dict[str, Record]:
     """Each stage's F1 by sequence. The last row also has the run's cost."""
+    before = os.times()
     cost = snakemake(study, ["track", *arguments], [f"sequences={sheet}", *config], cores)
+    cpu_seconds = sum(os.times()[2:4]) - sum(before[2:4])
     stages: dict[str, Record] = {}
     for score in read_table(study / "results/track/scores.tsv"):
         stages.setdefault(score["stage"], {})[score["name"]] = float(score["f1"])
     stages = {stage: row | {"mean": statistics.mean(row.values())} for stage, row in stages.items()}
-    frames = len(read_table(study / "results/track/areas.tsv"))
-    stages["edges"] = stages.get("edges", {}) | {"s_a_frame": cost["seconds"] / frames, "peak_mb": cost["peak_mb"]}
+    frames, (unit, cpu_unit) = len(read_table(study / "results/track/areas.tsv")), unit_seconds()
+    speed = {"units_a_frame": cost["seconds"] / frames / unit, "cpu_units_a_frame": cpu_seconds / frames / cpu_unit}
+    stages["edges"] = stages.get("edges", {}) | speed | {"peak_mb": cost["peak_mb"]}
     return stages
+
+
+@cache
+def unit_seconds() -> tuple[float, float]:
+    """A 4096³ product's time by the clock, and on the processors. The second holds on a busy machine too."""
+    matrix, times = np.ones((4096, 4096), np.float32), []
+    for _ in range(3):
+        start, cpu_start = time.perf_counter(), time.process_time()
+        matrix @ matrix
+        times.append((time.perf_counter() - start, time.process_time() - cpu_start))
+    return min(wall for wall, _ in times), min(cpu for _, cpu in times)
+
+
+def by_the_paper(study: Path, sheet: Path, cores: int, changes: Record) -> dict[str, Record]:
+    tracking = {name: NARROWED_PAPER.get(name, {}) | changes.get(name, {}) for name in NARROWED_PAPER | changes}
+    study.mkdir(parents=True, exist_ok=True)
+    (study / "narrowed.json").write_text(json.dumps({"tracking": tracking, "mixed_precision": True}))
+    return tracked(study, sheet, cores, arguments=("--configfile", str(PAPER), str(study / "narrowed.json")))
+
+
+def written_sequence(folder: Path, pictures: Iterable[Pixels], truth: Iterable[Mask], points: list[Record]) -> Record:
+    for kind, frames in {"frames": pictures, "truth": truth}.items():
+        (folder / kind).mkdir(parents=True, exist_ok=True)
+        for index, frame in enumerate(frames):
+            (folder / kind / f"{index}.png").write_bytes(encode_png(frame))
+    write_table(folder / "points.tsv", points)
+    return {
+        "name": folder.name,
+        "frames": folder / "frames",
+        "truth": folder / "truth",
+        "points": folder / "points.tsv",
+    }
+
+
+def windows_as_sequences(samples: Path, windows: list[str], folder: Path) -> Path:
+    """Each window's traced visits in order, with one simulated point on a root in each."""
+    rows = []
+    for window in windows:
+        visits = sorted((row for row in read_table(samples) if row["window"] == window), key=itemgetter("date"))
+        pictures = [read_image(samples.parent / visit["image"]) for visit in visits]
+        truth = [read_mask(samples.parent / visit["mask"], pictures[0].shape) for visit in visits]
+        rng, points = default_rng(0), []
+        for frame, mask in enumerate(truth):
+            if (depth := distance_transform_edt(mask)).any():
+                y, x = rng.choice(np.argwhere(depth >= INNER * depth.max()))
+                points.append({"frame": frame, "x": x, "y": y})
+        rows.append(written_sequence(folder / window, pictures, truth, points))
+    write_table(folder / "sequences.tsv", rows)
+    return folder / "sequences.tsv"
+
+
+def with_twins(sequences: list[Sequence], folder: Path) -> Path:
+    """Each frame beside its mirror image, whose object is never pointed at and counts as background."""
+    rows = []
+    for sequence in sequences:
+        frames = Frames(sequence.frames)
+        pictures = (np.hstack([picture, picture[:, ::-1]]) for picture in frames.pictures())
+        truth = (np.hstack([mask, np.zeros_like(mask)]) for mask in Frames(sequence.truth).masks())
+        rows.append(written_sequence(folder / sequence.name, pictures, truth, points_of(sequence, frames)))
+    write_table(folder / "sequences.tsv", rows)
+    return folder / "sequences.tsv"
 
 
 def points_of(sequence: Sequence, frames: Frames) -> list[Record]:
@@ -97,9 +177,13 @@ def trained_f1(sequence: Sequence, delivered: Path, study: Path, on_truth: bool,
 
 def benchmark(options: argparse.Namespace) -> dict[str, Record]:
     sequences, out, cores, rows = list(read_sequences(options.sheet).values()), options.out, options.cores, {}
+
+    def add(title: str, stages: dict[str, Record]) -> None:
+        rows.update({f"{title}, {stage}": row for stage, row in stages.items()})
+
     if "default" in options.parts:
         shutil.rmtree(out / "default", ignore_errors=True)
-        rows |= {f"default, {stage}": row for stage, row in tracked(out / "default", options.sheet, cores).items()}
+        add("default", tracked(out / "default", options.sheet, cores))
     for on_truth in (False, True) if "model" in options.parts else ():
         tracked(out / "default", options.sheet, cores)
         f1 = {
@@ -115,15 +199,16 @@ def benchmark(options: argparse.Namespace) -> dict[str, Record]:
         }
         rows[f"trained on {'true' if on_truth else 'tracked'} masks"] = f1 | {"mean": statistics.mean(f1.values())}
     for title, shares in {"40 % missing": (0.4, 0), "10 % off": (0, 0.1)}.items() if "points" in options.parts else ():
-        row = tracked(out / "default", with_worse_points(sequences, out / "points", *shares), cores)["edges"]
-        rows[f"points {title}"] = {key: value for key, value in row.items() if key not in ("s_a_frame", "peak_mb")}
+        add(f"points {title}", tracked(out / "default", with_worse_points(sequences, out / "points", *shares), cores))
+    if "twins" in options.parts:
+        add("twins", tracked(out / "twins", with_twins(sequences, out / "twins"), cores))
     if "paper" in options.parts:
-        recipe, changes = ("--configfile", str(ROOT / "config/paper.yaml")), f"tracking={json.dumps(NARROWED_PAPER)}"
-        stages = tracked(out / "paper", options.sheet, cores, changes, "mixed_precision=true", arguments=recipe)
-        rows |= {f"paper, {stage}": row for stage, row in stages.items()}
-    for length in (250, 1000) if "length" in options.parts else ():
+        add("paper", by_the_paper(out / "paper", options.sheet, cores, {}))
+    for title, changes in AUTHORS.items() if "ablation" in options.parts else ():
+        add(f"paper, {title}", by_the_paper(out / "paper", options.sheet, cores, changes))
+    for length in options.lengths if "length" in options.parts else ():
         sheet = lengthened(sequences[-1], out / f"frames-{length}", length)
-        rows[f"{length} frames"] = tracked(sheet.parent, sheet, cores)["edges"]
+        add(f"{length} frames", tracked(sheet.parent, sheet, cores))
     return rows
 
 
@@ -131,10 +216,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sheet", type=lambda text: Path(text).resolve())
     parser.add_argument("--out", type=lambda text: Path(text).resolve(), default="results/benchmark/tracking")
-    parser.add_argument(
-        "--parts", nargs="+", choices=("default", "model", "points", "paper", "length"), default=["default"]
-    )
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=["default"])
+    parser.add_argument("--windows", nargs="+", help="the sheet is a samples sheet, and these windows are followed")
+    parser.add_argument("--lengths", nargs="+", type=int, default=[250, 1000], help="frames, in the length part")
     parser.add_argument("--steps", type=int, default=500, help="of each training in the model part")
     parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()
+    if options.windows:
+        options.sheet = windows_as_sequences(options.sheet, options.windows, options.out / "windows")
     publish([{"run": title} | row for title, row in benchmark(options).items()], options.out / "tracking.tsv")

@@ -153,15 +153,16 @@ tracking:
   frames:
     most_pixels: 160000  # larger frames are shrunk to this for tracking; masks keep the full size
   superpixels:
-    count: 1000  # superpixels a frame; raise it for a thin or tiny object
+    count: 1000  # superpixels a frame; raise it for a tiny object
     compactness: 10.0  # of SLIC
   features:
     encoder: vit_small_patch14_reg4_dinov2.lvd142m  # a timm vision transformer, or the paper's `auto_encoder`
     weights: pretrained  # as for `classifier`
-    patches: 600  # the transformer's patches a frame; they set most of the run's time
-    dimensions: 16  # principal components kept; `null` keeps all channels
-    width: 64  # the auto-encoder's channels at its finest level
-    epochs: 20  # of the auto-encoder
+    patches: 400  # the transformer's patches a frame, which set most of the time; under 24 frames get more
+    dimensions: 24  # principal components kept; `null` keeps all channels
+    width: 32  # the auto-encoder's channels at its finest level; its bottleneck has 16 times as many
+    pixels: 5000  # the auto-encoder sees frames resized to about this; `null` is their own size
+    epochs: 2  # of the auto-encoder
     learning_rate: 0.0001  # of the auto-encoder
     point_spread: 0.3  # the Gaussian that weights its loss, as a share of the width
   object_model:
@@ -175,6 +176,7 @@ tracking:
     smoothing: [0.3, 1.0, 3.0, 10.0, 30.0]  # strengths to try
     kept_contrast: 0.75  # the share of the positives' contrast that the chosen strength must keep
     calibrate: true  # scale the votes so that a typical positive has 1
+    thin_width: 5.0  # a long object under this many patches wide gets a linear score; 0 is never
   similarity:
     sure_chance: 0.9  # LFDA learns from superpixels this likely
     neighbours: 5  # of LFDA
@@ -182,14 +184,17 @@ tracking:
     typical: 0.7  # the similarity of two typical parts of the object
   graph:
     least_chance: 0.5  # a path takes only superpixels this likely
-    entrance_radius: 0.5  # how far from a point a path may start, as a share of the longer side
+    entrance_radius: 1.5  # how far from a point a path may start, as a share of the longer side
     transition_radius: 0.05  # how far it may move between frames, likewise
+    whole_pieces: true  # paths start only on the piece under a point, and keep the pieces they cover whole
+    run_on: 0.6  # multiplies the chances in frames well past the first or last point; 1 leaves them
   rounds:
     most: 3  # refitting stops after this many rounds
-    least_growth: 0.1  # or once a round adds no more than this share of area
+    least_growth: 0.03  # or once a round adds no more than this share of area
+    sure_parts: true  # refit on sure object against sure background, not on paths against all else
   edges:
     iterations: 3  # of the CRF; 0 keeps the superpixels' edges
     smooth_weight: 1.0  # of its smoothness kernel
-    colour_weight: 1.5  # of its appearance kernel
-    colour_reach: 4.0  # of its appearance kernel, in superpixel widths
+    colour_weight: 1.0  # of its appearance kernel
+    colour_reach: 1.5  # of its appearance kernel, in superpixel widths
     colour_difference: 13.0  # of its appearance kernel, in 8-bit levels

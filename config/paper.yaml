@@ -70,16 +70,9 @@ tracking:
   frames: {most_pixels: 1000000}
   superpixels: {count: 520}
   features: {encoder: auto_encoder, dimensions: null}
-  object_model:
-    trees: 500
-    positive_share: 1.0
-    most_positives: null
-    unlabelled_ratio: 1.0
-    splits: best
-    feature_share: sqrt
-    colour_and_place: false
-    smoothing: []
-    calibrate: false
-  graph: {entrance_radius: 0.05}
-  rounds: {most: 10, least_growth: 0.0}
+  # The paper's best figures match a threshold picked with the true masks. Calibrated votes stand in for that, so
+  # the trees are grown as in the default. docs/track.md has the authors' own values, and what they score.
+  object_model: {trees: 500, feature_share: sqrt, colour_and_place: false, smoothing: [], thin_width: 0}
+  graph: {least_chance: 0.6, entrance_radius: 0.15, whole_pieces: false, run_on: 1}
+  rounds: {most: 10, least_growth: 0.0, sure_parts: false}
   edges: {iterations: 0}

@@ -40,12 +40,5 @@ groups:
   evaluate: finish
   write_tables: finish
   write_report: finish
-  read_frames: cut_frames
-  make_superpixels: cut_frames
-  fit_object_model: follow
-  fit_similarity: follow
   find_paths: follow
-  refit: follow
-  refine_edges: follow
   deliver_sequence: follow
-  evaluate_sequence: follow

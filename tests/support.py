@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 from milcam.io.files import read_table, write_table
 from milcam.settings.loading import read_yaml, resolve
@@ -47,6 +48,11 @@ def edit_sheet(sheet, change):
 
 def masks_of(study, folder="results/masks"):
     return {path.name: path.read_bytes() for path in (study / folder).iterdir() if path.suffix == ".png"}
+
+
+def sequence_files(folder):
+    names = "frames labels superpixels pairs starts points features maps"
+    return SimpleNamespace(**{name: folder / f"{name}.npy" for name in names.split()})
 
 
 def score(study, stage, split="test", metric="f1"):

@@ -6,5 +6,4 @@ tracking:
   superpixels: {count: 100}
   features: {width: 4, epochs: 3, learning_rate: 0.003}
   object_model: {trees: 40}
-  graph: {entrance_radius: 0.1}
   rounds: {most: 3}

@@ -1,4 +1,6 @@
+from collections import Counter
 from itertools import product
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,32 +9,37 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.random import default_rng
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from support import ROOT, config_with
+from support import ROOT, config_with, sequence_files
 
 from milcam.settings.tracking import Slic
+from milcam.track import arrays
+from milcam.track.arrays import Stored, appending
 from milcam.track.auto_encoder import point_weights
+from milcam.track.cutting import write_superpixels
 from milcam.track.features import mean_over_superpixels
-from milcam.track.graph import build_graph
-from milcam.track.object_model import affinities, object_chances, smoothed
+from milcam.track.graph import Nodes, Points, build_graph
+from milcam.track.object_model import Bagging
 from milcam.track.paths import Graph, shortest_paths
-from milcam.track.rounds import Tracker
+from milcam.track.rounds import Tracker, pointed_frames
 from milcam.track.similarity import lfda
-from milcam.track.superpixels import Superpixels, write_superpixels
+from milcam.track.smoothing import affinities, smoothed
+from milcam.track.superpixels import Superpixels
 
 DEFAULT, PAPER = (config_with(*files).tracking for files in ([], [ROOT / "config/paper.yaml"]))
+BALANCED = PAPER.object_model.but(positive_share=1, unlabelled_ratio=1, splits="best", calibrate=False)
 
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
-    """A bright square that drifts over noise, its superpixels, and which of them lie on it."""
-    rng, folder = default_rng(0), tmp_path_factory.mktemp("scene")
+    """A bright square that drifts over noise: its superpixels, which of them lie on it, and its files."""
+    rng, files = default_rng(0), sequence_files(tmp_path_factory.mktemp("scene"))
     truth = np.zeros((12, 48, 64), bool)
     for index in range(12):
         truth[index, 10:34, 8 + 2 * index : 32 + 2 * index] = True
     frames = (rng.integers(0, 12, (12, 48, 64, 3)) + 150 * truth[..., None]).astype(np.uint8)
-    write_superpixels(frames, Slic(count=60), 2, folder / "labels.npy", folder / "table.npz")
-    superpixels = Superpixels.load(folder / "labels.npy", folder / "table.npz")
-    return superpixels, np.bincount(superpixels.labels.ravel(), truth.ravel()) > superpixels.area / 2
+    write_superpixels(frames, Slic(count=60), 2, files)
+    labels = np.load(files.labels).ravel()
+    return Superpixels(files), np.bincount(labels, truth.ravel()) > np.bincount(labels) / 2, files
 
 
 def cheapest_by_brute_force(graph):
@@ -66,19 +73,21 @@ def test_the_paths_are_the_cheapest_of_all_disjoint_sets(seed, backward):
 
 
 def test_the_graph_has_exactly_the_edges_of_the_paper(scene):
-    superpixels, _ = scene
+    superpixels, stretch, labels = scene[0], scene[0].stretch(range(12)), scene[0].labels[:]
     rng = default_rng(1)
     chances, embedded = rng.random(len(superpixels)), rng.normal(0, 0.5, (len(superpixels), 2))
     settings = PAPER.graph.but(entrance_radius=0.2, transition_radius=0.15)
-    chances[pointed := superpixels.labels[3, 24, 16]] = 0.9
-    nodes, graph = build_graph(superpixels, chances, embedded, np.array([[3, 0.5, 0.25]]), settings)
+    chances[pointed := labels[3, 24, 16]] = 0.9
+    place, members = np.array([[3, 0.5, 0.25]]), Nodes(stretch, chances >= 0.5)
+    points = Points(superpixels.under(place), superpixels.position_of(place))
+    nodes, graph = members.superpixels, build_graph(members, chances, embedded, points, settings, thin=False)
 
     def cost(first, second):
         alike = np.clip(np.exp(-np.sum((embedded[first] - embedded[second]) ** 2)), 0.05, 0.95)
         return np.log((1 - alike) / alike)
 
-    likely, frame, centre = np.flatnonzero(chances >= 0.5), superpixels.frame, superpixels.centre
-    overlapping = set(zip(superpixels.labels[:-1].ravel(), superpixels.labels[1:].ravel(), strict=True))
+    likely, frame, centre = np.flatnonzero(chances >= 0.5), stretch.frame, stretch.centre
+    overlapping = set(zip(labels[:-1].ravel(), labels[1:].ravel(), strict=True))
     moves = {
         (a, b): cost(a, b)
         for a, b in product(likely, likely)
@@ -91,21 +100,22 @@ def test_the_graph_has_exactly_the_edges_of_the_paper(scene):
     assert len(entries) > 2
 
 
-@pytest.mark.parametrize("recipe", [DEFAULT, PAPER], ids=["default", "paper"])
-def test_the_trees_find_the_object_from_a_few_positives(scene, recipe):
-    superpixels, is_object = scene
+@pytest.mark.parametrize("settings", [DEFAULT.object_model, BALANCED], ids=["default", "balanced"])
+def test_the_trees_find_the_object_from_a_few_positives(scene, settings):
+    superpixels, is_object, files = scene
     rng = default_rng(0)
-    features = (is_object[:, None] + rng.normal(0, 0.1, (len(superpixels), 4))).astype(np.float32)
+    np.save(files.features, (is_object[:, None] + rng.normal(0, 0.1, (len(superpixels), 4))).astype(np.float32))
     positives = rng.choice(np.flatnonzero(is_object), 24, replace=False)
-    settings = recipe.object_model.but(trees=50)
-    found = object_chances(superpixels, features, positives, settings, rng, 2) >= 0.5
+    found = (
+        Bagging(superpixels, Stored(files.features), settings.but(trees=50), 2).from_positives(positives, rng) >= 0.5
+    )
     assert found[is_object].mean() > 0.85
     assert found[~is_object].mean() < 0.02
 
 
 def test_smoothing_solves_its_linear_system(scene):
-    superpixels, is_object = scene
-    weights = affinities(superpixels, default_rng(0).normal(size=(len(superpixels), 3))) * 0.5
+    superpixels, is_object, _ = scene
+    weights = affinities(superpixels.stretch(range(12)), default_rng(0).normal(size=(len(superpixels), 3))) * 0.5
     system = np.diag(1 + weights.sum(axis=1)) - weights.toarray()
     assert smoothed(is_object * 1.0, weights) == pytest.approx(np.linalg.solve(system, is_object), abs=1e-3)
 
@@ -124,7 +134,7 @@ def test_a_descriptor_is_the_mean_of_the_enlarged_maps(scene):
     labels, maps = np.array(scene[0].labels[5]), torch.randn(4, 5, 7, generator=torch.Generator().manual_seed(0))
     enlarged = torch.nn.functional.interpolate(maps[None], labels.shape, mode="bilinear")[0].numpy()
     expected = [enlarged[:, labels == label].mean(axis=1) for label in np.unique(labels)]
-    assert mean_over_superpixels(maps.numpy(), labels) == pytest.approx(np.array(expected), abs=1e-4)
+    assert mean_over_superpixels(maps.permute(1, 2, 0).numpy(), labels) == pytest.approx(np.array(expected), abs=1e-4)
 
 
 def test_the_auto_encoder_weighs_by_a_gaussian_around_the_point():
@@ -137,12 +147,44 @@ def test_the_auto_encoder_weighs_by_a_gaussian_around_the_point():
     ("refits", "kept"),
     [([(0, 0)], 0), ([(0, 8)], 0), ([(50, 90)], 0), ([(0, 38)], 1), ([(0, 60), (0, 5)], 1), ([(0, 60), (0, 62)], 2)],
 )
-def test_a_refit_that_has_collapsed_is_not_kept(scene, monkeypatch, refits, kept):
+def test_a_refit_that_has_collapsed_is_not_kept(scene, refits, kept):
     numbers = np.arange(len(scene[1]))
     rounds = [(start <= numbers) & (numbers < stop) for start, stop in [(0, 40), *refits]]
-    monkeypatch.setattr(Tracker, "chances", lambda self, tracked, index: index)
-    monkeypatch.setattr(Tracker, "embedded", lambda self, chances, index: None)
-    monkeypatch.setattr(Tracker, "tracked", lambda self, index, embedded: rounds[index])
-    chances, tracked, count = Tracker(scene[0], None, None, DEFAULT, 0, 1).refitted(0, rounds[0])
+    tracker = SimpleNamespace(
+        settings=DEFAULT,
+        superpixels=scene[0],
+        relearned=lambda chances, tracked, index: index,
+        doubted=lambda index: index,
+        tracked=lambda index, _: rounds[index],
+    )
+    chances, tracked, count = Tracker.refitted(tracker, 0, rounds[0])
     assert (chances, count) == (kept, kept + 1)
     assert tracked is rounds[kept]
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"), [(1, range(30, 71)), (2, range(26, 75)), (10, range(11, 90)), (40, range(100))]
+)
+def test_the_sparser_the_points_the_further_a_mask_may_run_on(step, expected):
+    places = np.array([[frame, 0.5, 0.5] for frame in range(30, 71, step)])
+    assert pointed_frames(places, 100) == expected
+
+
+def test_a_stretch_holds_the_pairs_that_touch_in_its_frames(scene):
+    stretch, labels = scene[0].stretch(range(4, 6), after=1), scene[0].labels[4:7]
+    labels -= labels.min()
+    beside = [*zip(labels[..., 1:].flat, labels[..., :-1].flat, strict=True)]
+    beside += zip(labels[:, 1:].flat, labels[:, :-1].flat, strict=True)
+    assert {(a, b): n for a, b, n in stretch.borders} == Counter((min(p), max(p)) for p in beside if p[0] != p[1])
+    assert {(a, b): n for a, b, n in stretch.overlaps} == Counter(zip(labels[:-1].flat, labels[1:].flat, strict=True))
+    assert np.array_equal(stretch.area, np.bincount(labels.ravel()))
+
+
+def test_rows_appended_to_a_file_are_read_back_in_any_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(arrays, "BLOCK", 700)
+    rows, wanted = default_rng(0).random((12_000, 3), np.float32), default_rng(1).integers(0, 12_000, 50)
+    with appending(tmp_path / "rows.npy") as append:
+        for part in np.split(rows, [1, 9, 100, 100]):
+            append(part)
+    assert np.array_equal(np.load(tmp_path / "rows.npy"), rows)
+    assert np.array_equal(Stored(tmp_path / "rows.npy").rows(wanted), rows[wanted])

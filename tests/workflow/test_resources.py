@@ -4,6 +4,8 @@ from collections import Counter
 import yaml
 from support import ROOT, run
 
+from milcam.wiring.sizing import in_a_group
+
 GROUPS = yaml.safe_load((ROOT / "slurm/config.yaml").read_text())["groups"]
 
 
@@ -19,7 +21,10 @@ def test_a_group_stays_within_a_day_on_its_last_retry(study):
     for rule in minutes.keys() & GROUPS:
         totals[GROUPS[rule]] += minutes[rule]
     assert 23 * 60 < totals["follow"] == max(totals.values()) <= 24 * 60
-    assert minutes["refit"] > 5 * minutes["fit_similarity"]
+
+
+def test_a_group_shares_its_day_by_need():
+    assert in_a_group(1200, 1600, 1) == 3 * in_a_group(400, 1600, 1) == 18 * 60
 
 
 def test_one_machine_runs_one_gpu_job_at_a_time(study):

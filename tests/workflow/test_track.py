@@ -72,7 +72,7 @@ def test_both_kinds_of_sequence_get_masks_in_their_own_geometry(tracked):
 
 def test_a_change_reruns_only_what_it_touches(tracked, tmp_path):
     changed = planned(tracked, "track", config=[*SHEET, "tracking={edges: {iterations: 1}}"])
-    assert changed == {"refine_edges", "deliver_sequence", "evaluate_sequence", "write_tracking", "track"}
+    assert changed == {"deliver_sequence", "write_tracking", "track"}
     study = shutil.copytree(tracked, tmp_path / "study")
     write_table(study / "points.tsv", [*ball_and_twin()[2], {"frame": 20, "x": 1, "y": 1}])
     output = run(study, "track", config=SHEET, succeeds=False)

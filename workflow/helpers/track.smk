@@ -34,12 +34,12 @@ def tracking_settings(*stages):
     return {stage: TRACKING.plain()[stage] for stage in stages}
 
 
-TRACKER_INPUTS = {
-    "labels": track_file("labels.npy"),
-    "superpixels": track_file("superpixels.npz"),
-    "features": track_file("features.npy"),
-    "points": track_file("points.npy"),
-}
+SUPERPIXEL_FILES = {name: track_file(f"{name}.npy") for name in ("labels", "superpixels", "pairs", "starts")}
+
+
+def sequence_threads(wildcards):
+    """Sequences side by side use the cores better than threads do."""
+    return max(1, min(4, workflow.cores // len(sequences())))
 
 
 def points_for_features(wildcards):
@@ -68,5 +68,5 @@ def track_report_job(wildcards):
 
 
 def track_benchmarks():
-    timed = "read_frames make_superpixels describe_superpixels fit_object_model fit_similarity find_paths refit refine_edges"
+    timed = "make_superpixels describe_superpixels find_paths deliver_sequence"
     return [(rule, f"results/benchmarks/{rule}/*.tsv") for rule in timed.split()]

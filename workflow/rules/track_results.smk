@@ -1,50 +1,31 @@
 rule deliver_sequence:
-    """Write the masks in the input's geometry, and a samples sheet of them."""
+    """Refine the edges, write the masks in the input's geometry, and measure and score them."""
     input:
-        masks=track_file("masks.zip"),
+        labels=track_file("labels.npy"),
+        maps=track_file("maps.npy"),
+        points=track_file("points.npy"),
+        tracks=track_file("tracks.npz"),
     output:
         folder=directory("results/track/{name}"),
+        masks=track_file("masks.zip"),
+        evaluation=track_file("evaluation.json"),
     log:
         "results/logs/deliver_sequence/{name}.log",
+    benchmark:
+        "results/benchmarks/deliver_sequence/{name}.tsv"
     conda:
         "../../envs/core.yaml"
-    threads: 1
+    threads: sequence_threads
     resources:
-        mem_mb=memory(sequence_job(0.2)),
-        runtime=minutes(sequence_job(0.2)),
+        mem_mb=memory(sequence_job(1.4)),
+        runtime=minutes(sequence_job(1.4)),
     params:
+        settings=TRACKING.edges.plain(),
         frames=lambda wildcards: str(sequences()[wildcards.name].frames.resolve()),
+        truth=sequence_digest("truth"),
         code=sources("deliver_sequence"),
     script:
         "../scripts/deliver_sequence.py"
-
-
-rule evaluate_sequence:
-    """Measure the area by frame, and score each stage against the truth."""
-    input:
-        labels=track_file("labels.npy"),
-        points=track_file("points.npy"),
-        first_chances=track_file("first_chances.npy"),
-        first_tracked=track_file("first_tracked.npy"),
-        tracked=track_file("tracked.npy"),
-        rounds=track_file("rounds.json"),
-        masks=track_file("masks.zip"),
-    output:
-        evaluation=track_file("evaluation.json"),
-    log:
-        "results/logs/evaluate_sequence/{name}.log",
-    conda:
-        "../../envs/core.yaml"
-    threads: 1
-    resources:
-        mem_mb=memory(sequence_job(0.2)),
-        runtime=minutes(sequence_job(0.2)),
-    params:
-        least_chance=TRACKING.graph.least_chance,
-        truth=sequence_digest("truth"),
-        code=sources("evaluate_sequence"),
-    script:
-        "../scripts/evaluate_sequence.py"
 
 
 rule write_tracking:
@@ -54,7 +35,7 @@ rule write_tracking:
         frames=every_sequence(track_file("frames.npy")),
         labels=every_sequence(track_file("labels.npy")),
         points=every_sequence(track_file("points.npy")),
-        chances=every_sequence(track_file("chances.npy")),
+        tracks=every_sequence(track_file("tracks.npz")),
         masks=every_sequence(track_file("masks.zip")),
     output:
         scores=report("results/track/scores.tsv", caption="../report/track_scores.rst", category="Tracking"),

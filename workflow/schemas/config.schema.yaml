@@ -151,15 +151,22 @@ $defs:
         anyOf:
         - {minimum: 1, type: integer}
         - {type: 'null'}
-        default: 16
+        default: 24
         description: principal components kept; `null` keeps all channels
         title: Dimensions
       encoder: {default: vit_small_patch14_reg4_dinov2.lvd142m, description: 'a timm vision transformer, or the paper''s `auto_encoder`',
         pattern: '^(auto_encoder|(test_)?vit[A-Za-z0-9_.-]*)$', title: Encoder, type: string}
-      epochs: {default: 20, description: of the auto-encoder, minimum: 1, title: Epochs, type: integer}
+      epochs: {default: 2, description: of the auto-encoder, minimum: 1, title: Epochs, type: integer}
       learning_rate: {default: 0.0001, description: of the auto-encoder, exclusiveMinimum: 0, title: Learning Rate, type: number}
-      patches: {default: 600, description: the transformer's patches a frame; they set most of the run's time, minimum: 1,
-        title: Patches, type: integer}
+      patches: {default: 400, description: 'the transformer''s patches a frame, which set most of the time; under 24 frames
+          get more', minimum: 1, title: Patches, type: integer}
+      pixels:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        default: 5000
+        description: the auto-encoder sees frames resized to about this; `null` is their own size
+        title: Pixels
       point_spread: {default: 0.3, description: 'the Gaussian that weights its loss, as a share of the width', exclusiveMinimum: 0,
         title: Point Spread, type: number}
       weights:
@@ -169,7 +176,8 @@ $defs:
         default: pretrained
         description: as for `classifier`
         title: Weights
-      width: {default: 64, description: the auto-encoder's channels at its finest level, minimum: 1, title: Width, type: integer}
+      width: {default: 32, description: the auto-encoder's channels at its finest level; its bottleneck has 16 times as many,
+        minimum: 1, title: Width, type: integer}
     title: Descriptors
     type: object
   Edges:
@@ -177,9 +185,9 @@ $defs:
     properties:
       colour_difference: {default: 13.0, description: 'of its appearance kernel, in 8-bit levels', exclusiveMinimum: 0, title: Colour
           Difference, type: number}
-      colour_reach: {default: 4.0, description: 'of its appearance kernel, in superpixel widths', exclusiveMinimum: 0, title: Colour
+      colour_reach: {default: 1.5, description: 'of its appearance kernel, in superpixel widths', exclusiveMinimum: 0, title: Colour
           Reach, type: number}
-      colour_weight: {default: 1.5, description: of its appearance kernel, minimum: 0, title: Colour Weight, type: number}
+      colour_weight: {default: 1.0, description: of its appearance kernel, minimum: 0, title: Colour Weight, type: number}
       iterations: {default: 3, description: of the CRF; 0 keeps the superpixels' edges, minimum: 0, title: Iterations, type: integer}
       smooth_weight: {default: 1.0, description: of its smoothness kernel, minimum: 0, title: Smooth Weight, type: number}
     title: Edges
@@ -209,12 +217,16 @@ $defs:
   Flow:
     additionalProperties: false
     properties:
-      entrance_radius: {default: 0.5, description: 'how far from a point a path may start, as a share of the longer side',
+      entrance_radius: {default: 1.5, description: 'how far from a point a path may start, as a share of the longer side',
         maximum: 1.5, minimum: 0, title: Entrance Radius, type: number}
       least_chance: {default: 0.5, description: a path takes only superpixels this likely, exclusiveMaximum: 1, exclusiveMinimum: 0,
         title: Least Chance, type: number}
+      run_on: {default: 0.6, description: multiplies the chances in frames well past the first or last point; 1 leaves them,
+        exclusiveMinimum: 0, maximum: 1, title: Run On, type: number}
       transition_radius: {default: 0.05, description: 'how far it may move between frames, likewise', maximum: 1.5, minimum: 0,
         title: Transition Radius, type: number}
+      whole_pieces: {default: true, description: 'paths start only on the piece under a point, and keep the pieces they cover
+          whole', title: Whole Pieces, type: boolean}
     title: Flow
     type: object
   FrameSize:
@@ -290,6 +302,8 @@ $defs:
         enum: [best, random]
         title: Splits
         type: string
+      thin_width: {default: 5.0, description: a long object under this many patches wide gets a linear score; 0 is never,
+        minimum: 0, title: Thin Width, type: number}
       trees: {default: 100, description: how many are bagged, minimum: 1, title: Trees, type: integer}
       unlabelled_ratio: {default: 30.0, description: unlabelled superpixels for each positive, minimum: 1, title: Unlabelled
           Ratio, type: number}
@@ -369,9 +383,11 @@ $defs:
   Refitting:
     additionalProperties: false
     properties:
-      least_growth: {default: 0.1, description: or once a round adds no more than this share of area, minimum: 0, title: Least
+      least_growth: {default: 0.03, description: or once a round adds no more than this share of area, minimum: 0, title: Least
           Growth, type: number}
       most: {default: 3, description: refitting stops after this many rounds, minimum: 1, title: Most, type: integer}
+      sure_parts: {default: true, description: 'refit on sure object against sure background, not on paths against all else',
+        title: Sure Parts, type: boolean}
     title: Refitting
     type: object
   Similarity:
@@ -389,8 +405,7 @@ $defs:
     additionalProperties: false
     properties:
       compactness: {default: 10.0, description: of SLIC, exclusiveMinimum: 0, title: Compactness, type: number}
-      count: {default: 1000, description: superpixels a frame; raise it for a thin or tiny object, minimum: 4, title: Count,
-        type: integer}
+      count: {default: 1000, description: superpixels a frame; raise it for a tiny object, minimum: 4, title: Count, type: integer}
     title: Slic
     type: object
   Summary:
@@ -453,17 +468,17 @@ $defs:
     properties:
       edges:
         $ref: '#/$defs/Edges'
-        default: {colour_difference: 13.0, colour_reach: 4.0, colour_weight: 1.5, iterations: 3, smooth_weight: 1.0}
+        default: {colour_difference: 13.0, colour_reach: 1.5, colour_weight: 1.0, iterations: 3, smooth_weight: 1.0}
       features:
         $ref: '#/$defs/Descriptors'
-        default: {dimensions: 16, encoder: vit_small_patch14_reg4_dinov2.lvd142m, epochs: 20, learning_rate: 0.0001, patches: 600,
-          point_spread: 0.3, weights: pretrained, width: 64}
+        default: {dimensions: 24, encoder: vit_small_patch14_reg4_dinov2.lvd142m, epochs: 2, learning_rate: 0.0001, patches: 400,
+          pixels: 5000, point_spread: 0.3, weights: pretrained, width: 32}
       frames:
         $ref: '#/$defs/FrameSize'
         default: {most_pixels: 160000}
       graph:
         $ref: '#/$defs/Flow'
-        default: {entrance_radius: 0.5, least_chance: 0.5, transition_radius: 0.05}
+        default: {entrance_radius: 1.5, least_chance: 0.5, run_on: 0.6, transition_radius: 0.05, whole_pieces: true}
       object_model:
         $ref: '#/$defs/ObjectModel'
         default:
@@ -475,11 +490,12 @@ $defs:
           positive_share: 0.7
           smoothing: [0.3, 1.0, 3.0, 10.0, 30.0]
           splits: random
+          thin_width: 5.0
           trees: 100
           unlabelled_ratio: 30.0
       rounds:
         $ref: '#/$defs/Refitting'
-        default: {least_growth: 0.1, most: 3}
+        default: {least_growth: 0.03, most: 3, sure_parts: true}
       similarity:
         $ref: '#/$defs/Similarity'
         default: {dimensions: 7, neighbours: 5, sure_chance: 0.9, typical: 0.7}
@@ -730,11 +746,11 @@ properties:
   tracking:
     $ref: '#/$defs/Tracking'
     default:
-      edges: {colour_difference: 13.0, colour_reach: 4.0, colour_weight: 1.5, iterations: 3, smooth_weight: 1.0}
-      features: {dimensions: 16, encoder: vit_small_patch14_reg4_dinov2.lvd142m, epochs: 20, learning_rate: 0.0001, patches: 600,
-        point_spread: 0.3, weights: pretrained, width: 64}
+      edges: {colour_difference: 13.0, colour_reach: 1.5, colour_weight: 1.0, iterations: 3, smooth_weight: 1.0}
+      features: {dimensions: 24, encoder: vit_small_patch14_reg4_dinov2.lvd142m, epochs: 2, learning_rate: 0.0001, patches: 400,
+        pixels: 5000, point_spread: 0.3, weights: pretrained, width: 32}
       frames: {most_pixels: 160000}
-      graph: {entrance_radius: 0.5, least_chance: 0.5, transition_radius: 0.05}
+      graph: {entrance_radius: 1.5, least_chance: 0.5, run_on: 0.6, transition_radius: 0.05, whole_pieces: true}
       object_model:
         calibrate: true
         colour_and_place: true
@@ -744,9 +760,10 @@ properties:
         positive_share: 0.7
         smoothing: [0.3, 1.0, 3.0, 10.0, 30.0]
         splits: random
+        thin_width: 5.0
         trees: 100
         unlabelled_ratio: 30.0
-      rounds: {least_growth: 0.1, most: 3}
+      rounds: {least_growth: 0.03, most: 3, sure_parts: true}
       similarity: {dimensions: 7, neighbours: 5, sure_chance: 0.9, typical: 0.7}
       superpixels: {compactness: 10.0, count: 1000}
   turnover:

@@ -1,9 +1,13 @@
-import numpy as np
 from wiring import job
 
-from milcam.settings.tracking import Slic
-from milcam.track.superpixels import write_superpixels
+from milcam.settings.tracking import Tracking
+from milcam.track.arrays import Stored
+from milcam.track.cutting import write_superpixels
+from milcam.track.frames import Frames
+from milcam.track.inputs import pack_frames
+from milcam.wiring import frozen
 
 with job(snakemake) as (inputs, outputs, params):
-    frames = np.load(inputs.frames, mmap_mode="r")
-    write_superpixels(frames, Slic(**params.settings), snakemake.threads, outputs.labels, outputs.superpixels)
+    sequence, settings = frozen.SEQUENCES.read()[snakemake.wildcards.name], Tracking(**params.settings)
+    pack_frames(Frames(sequence.frames), settings.frames.most_pixels, outputs.frames)
+    write_superpixels(Stored(outputs.frames), settings.superpixels, snakemake.threads, outputs)

@@ -15,8 +15,10 @@ from milcam.io.files import Record
 from milcam.io.images import Mask, Pixels, decode_png, resize, scaled_shape
 from milcam.report.page import new_figure, write_page
 from milcam.study.sequences import Sequence
+from milcam.track.arrays import Stored
 from milcam.track.evaluation import DELIVERED
 from milcam.track.frames import Frames
+from milcam.track.tracks import Tracks
 
 SHOWN_SEQUENCES, COLUMNS, ANIMATED_FRAMES, SIDE = 12, 5, 60, 320
 POINT, TRUTH, TINT = (0, 255, 0), (255, 40, 40), (0, 230, 255)
@@ -28,12 +30,13 @@ def write_tracking(
     """`files` holds one list a kind of file, in the order of `evaluations`."""
     rows = [
         {"name": each["name"], "frames": len(each["areas"]), "rounds_run": each["rounds"]}
+        | {"kind": "thin" if each["thin"] else "bulky"}
         | {"points": sum(frame["points"] for frame in each["areas"])}
         | {score["stage"]: score["f1"] for score in each["scores"]}
         for each in evaluations
     ]
     scored = [row[DELIVERED] for row in rows if DELIVERED in row]
-    stored = zip(files.frames, files.labels, files.points, files.chances, files.masks, strict=True)
+    stored = zip(files.frames, files.labels, files.points, files.tracks, files.masks, strict=True)
     shown = [
         _section(sequences[each["name"]], each["areas"], *own)
         for each, own in zip(evaluations[:SHOWN_SEQUENCES], stored, strict=False)
@@ -42,9 +45,9 @@ def write_tracking(
 
 
 def _section(
-    sequence: Sequence, areas: list[Record], frames: Path, labels: Path, points: Path, chances: Path, masks: Path
+    sequence: Sequence, areas: list[Record], frames: Path, labels: Path, points: Path, tracks: Path, masks: Path
 ) -> Record:
-    pictures, members, places, chance = (np.load(path, mmap_mode="r") for path in (frames, labels, points, chances))
+    pictures, members, places, chance = Stored(frames), Stored(labels), np.load(points), Tracks.load(tracks).chances
     shape = scaled_shape(pictures.shape[1:], SIDE / max(pictures.shape[1:3]))
     pointed = np.unique(places[:, 0]).astype(int)
     columns = sorted(set(pointed[((np.arange(COLUMNS) + 0.5) / COLUMNS * len(pointed)).astype(int)].tolist()))
@@ -52,7 +55,7 @@ def _section(
     truths = {index: _shrunk(mask, shape) for index, mask in true_masks if index in columns}
 
     def marked(index: int, truth: Mask | None = None) -> Pixels:
-        picture = np.array(resize(pictures[index], shape))
+        picture = resize(pictures[index], shape)
         if truth is not None:
             picture[cv2.morphologyEx(truth.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0] = TRUTH
         for _, y, x in places[places[:, 0] == index]:

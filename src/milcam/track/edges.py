@@ -1,4 +1,4 @@
-"""From superpixels to masks at the frames' own size, with their edges moved onto the object's by the CRF."""
+"""From superpixels to masks at the frames' own size, with their edges moved onto the object's."""
 
 import math
 from pathlib import Path
@@ -13,43 +13,43 @@ from milcam.masks.crf import refine
 from milcam.parallel import progress, threaded
 from milcam.settings.stages import Crf
 from milcam.settings.tracking import Edges
-from milcam.track.arrays import Chosen, Indices, Values
+from milcam.track.arrays import Stored, Values
+from milcam.track.crests import thin_mask
 from milcam.track.frames import Frames
-from milcam.track.superpixels import Superpixels
+from milcam.track.tracks import Tracks
 
 MOST_PIXELS = 1_000_000  # a larger frame is refined at this size
-UNTRACKED_CHANCE, SUREST = 0.45, 0.95
+SUREST = 0.95
+THRESHOLD = 0.42  # under a half, since points lie inside an object and the trees doubt its rim
 
 
 def write_masks(
-    frames: Frames,
-    superpixels: Superpixels,
-    chances: Values,
-    tracked: Chosen,
-    settings: Edges,
-    threads: int,
-    path: Path,
+    frames: Frames, labels: Stored, maps: Stored, tracks: Tracks, settings: Edges, threads: int, path: Path
 ) -> None:
-    beliefs = np.where(tracked, chances, chances.clip(max=UNTRACKED_CHANCE))
-
-    def mask_of(frame: tuple[str, Pixels, Indices]) -> tuple[str, bytes]:
-        stem, picture, labels = frame
-        mask = tracked[labels]
+    def mask_of(frame: tuple[int, Pixels]) -> tuple[str, bytes]:
+        index, picture = frame
+        mask = tracks.tracked[own := labels[index]]
         if settings.iterations and mask.any():
-            mask = snapped(picture, beliefs[labels], int(np.ptp(labels)) + 1, settings)
-        return stem, encode_png(enlarged_mask(mask, picture.shape))
+            shown = rescale(picture, min(1.0, math.sqrt(3 * MOST_PIXELS / picture.size)))
+            if len(tracks.thin_filter):
+                mask = thin_mask(shown, maps[index] @ tracks.thin_filter, mask)
+            else:
+                mask = snapped(shown, tracks.chances[own], mask, int(np.ptp(own)) + 1, settings)
+        return frames.stems[index], encode_png(enlarged_mask(mask, picture.shape))
 
-    masks = threaded(mask_of, zip(frames.stems, frames.pictures(), superpixels.labels, strict=True), threads)
+    masks = threaded(mask_of, enumerate(frames.pictures()), threads)
     write_archive(path, progress(masks, "Refining edges", frames.count))
 
 
-def snapped(picture: Pixels, beliefs: Values, superpixel_count: int, settings: Edges) -> Mask:
-    picture = rescale(picture, min(1.0, math.sqrt(3 * MOST_PIXELS / picture.size)))
-    softened = cv2.GaussianBlur(beliefs, (0, 0), math.sqrt(beliefs.size / superpixel_count) / 2)
+def snapped(picture: Pixels, chances: Values, tracked: Mask, superpixel_count: int, settings: Edges) -> Mask:
+    side = math.sqrt(chances.size / superpixel_count)
+    is_rim = cv2.distanceTransform((~tracked).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3) < 2 * side
+    beliefs = chances * (tracked | (is_rim & (chances < 0.5)))  # what the paths refused stays out
+    softened = cv2.GaussianBlur(beliefs, (0, 0), side / 2)
     width = math.sqrt(picture.size / 3 / superpixel_count)
     kernels = settings.model_dump(exclude={"colour_reach"})
     kernels |= {"smooth_distance": width / 2, "colour_distance": settings.colour_reach * width}
-    field = Crf(**kernels, threshold=0.5, band=round(2 * width), certainty=None, least_evidence=0)
+    field = Crf(**kernels, threshold=THRESHOLD, band=round(2 * width), certainty=None, least_evidence=0)
     return refine(picture, resize(logit(softened.clip(1 - SUREST, SUREST)), picture.shape), field, width)
 
 

@@ -4,26 +4,22 @@ import math
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.format import open_memmap
 
 from milcam.errors import InputError
-from milcam.io.files import written
 from milcam.io.images import resize, scaled_shape
 from milcam.parallel import progress
 from milcam.study.points import read_points
 from milcam.study.sequences import Sequence
-from milcam.track.arrays import Places
+from milcam.track.arrays import Places, appending
 from milcam.track.frames import Frames
 
 
 def pack_frames(frames: Frames, most_pixels: int, path: Path) -> None:
     size = frames.height, frames.width
     shape = scaled_shape(size, min(1.0, math.sqrt(most_pixels / math.prod(size))))
-    with written(path) as partial:
-        pack = open_memmap(partial, "w+", np.uint8, (frames.count, *shape, 3))
-        for index, picture in enumerate(progress(frames.pictures(), "Reading frames", frames.count)):
-            pack[index] = resize(picture, shape)
-        pack.flush()
+    with appending(path) as append:
+        for picture in progress(frames.pictures(), "Reading frames", frames.count):
+            append(resize(picture, shape)[None])
 
 
 def place_points(sequence: Sequence) -> Places:

@@ -22,6 +22,11 @@ class Graph(NamedTuple):
     def backward(self) -> "Graph":
         return self._replace(tails=self.heads, heads=self.tails)
 
+    def entered_at(self, nodes: NDArray[Any]) -> "Graph":
+        """With free entrances for paths that are already under way."""
+        costs = np.append(self.entrance_costs, np.zeros(len(nodes)))
+        return self._replace(entrances=np.append(self.entrances, nodes), entrance_costs=costs)
+
 
 def shortest_paths(graph: Graph) -> tuple[NDArray[np.bool_], float]:
     """Return which nodes lie on a path, and the paths' total cost."""

@@ -9,25 +9,22 @@ from scipy.linalg import eigh
 from scipy.spatial.distance import cdist, pdist
 
 from milcam.settings.tracking import Similarity
-from milcam.track.arrays import Indices, Values
+from milcam.track.arrays import Indices, Stored, Values, some_of
 
 MOST_EXAMPLES = 1000  # of each class: the analysis weighs every pair
 RIDGE = 1e-3
 
 
-def embed(features: Values, chances: Values, pointed: Indices, settings: Similarity, rng: Generator) -> Values:
-    """Scaled so that two typical parts of the object have a similarity of `typical`."""
+def embedding(features: Stored, chances: Values, pointed: Indices, settings: Similarity, rng: Generator) -> Values:
+    """Multiplies features into a space where two typical parts of the object have a similarity of `typical`."""
     is_sure = chances > settings.sure_chance
     is_sure[pointed] = True
-    count = min(int(is_sure.sum()), MOST_EXAMPLES)
-    sure = rng.choice(np.flatnonzero(is_sure), count, replace=False)
-    others = rng.permutation(np.flatnonzero(~is_sure))[:count]
-    examples = features[np.concatenate([sure, others])].astype(np.float64)
-    directions = lfda(examples, np.arange(len(examples)) < count, settings.neighbours, settings.dimensions)
-    embedded = features @ directions.astype(np.float32)
-    squares = pdist(embedded[sure if count > 1 else np.append(sure, others)], "sqeuclidean")
+    sure = some_of(is_sure, MOST_EXAMPLES, rng)
+    examples = features.rows(np.append(sure, some_of(~is_sure, len(sure), rng))).astype(np.float64)
+    directions = lfda(examples, np.arange(len(examples)) < len(sure), settings.neighbours, settings.dimensions)
+    squares = pdist((examples[: len(sure)] if len(sure) > 1 else examples) @ directions, "sqeuclidean")
     usual = float(np.median(squares)) if len(squares) else 0.0
-    return np.asarray(embedded * np.sqrt(-np.log(settings.typical) / (usual + 1e-12)), np.float32)
+    return np.asarray(directions * np.sqrt(-np.log(settings.typical) / (usual + 1e-12)), np.float32)
 
 
 def similarities(embedded: Values, firsts: Indices, seconds: Indices) -> Values:

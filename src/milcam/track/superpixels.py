@@ -1,25 +1,25 @@
-"""SLIC superpixels, numbered through the whole sequence, and which of them touch in space and in time."""
+"""A sequence's superpixels, numbered through all its frames, and read a stretch of frames at a time."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Any
 
-import cv2
 import numpy as np
-from numpy.lib.format import open_memmap
 from numpy.typing import NDArray
 from scipy import sparse
-from skimage.segmentation import slic
 
-from milcam.io.files import written
-from milcam.io.images import Pixels
-from milcam.parallel import progress, threaded
-from milcam.settings.tracking import Slic
-from milcam.track.arrays import Indices, Places, Values
+from milcam.parallel import progress
+from milcam.track.arrays import Chosen, Indices, Places, Stored, Values
+
+FRAMES_AT_ONCE = 128
+FRAME, CENTRE, COLOUR, AREA = 0, slice(1, 3), slice(3, 7), 7  # the table's columns
 
 
 @dataclass(frozen=True)
-class Superpixels:
-    labels: Indices  # frames x height x width, mapped from disk
+class Stretch:
+    """Some consecutive frames. Their superpixels are numbered from 0."""
+
+    rows: slice  # their numbers in the whole sequence
     frame: Indices
     area: Values
     centre: Values  # y and x, as shares of the frame's longer side
@@ -27,68 +27,52 @@ class Superpixels:
     borders: Indices  # one row a pair in one frame: the two superpixels, and the length they share
     overlaps: Indices  # one row a pair in consecutive frames: the earlier, the later, and the area they share
 
-    @classmethod
-    def load(cls, labels: Path, table: Path) -> "Superpixels":
-        return cls(np.load(labels, mmap_mode="r"), **np.load(table))
+    def holds(self, numbers: Indices) -> Chosen:
+        return (self.rows.start <= numbers) & (numbers < self.rows.stop)
+
+
+class Superpixels:
+    def __init__(self, files: Any) -> None:
+        self.labels, self.table, self._pairs = Stored(files.labels), Stored(files.superpixels), Stored(files.pairs)
+        self._starts, self._pair_starts = np.load(files.starts).T
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self.table)
+
+    def spans(self, title: str, step: int = 1) -> Iterator[range]:
+        """Even stretches of frames that cover the sequence, with the work's progress."""
+        count = len(self.labels)
+        ends = np.linspace(0, count, -(-count // FRAMES_AT_ONCE) + 1).astype(int)
+        return progress(list(map(range, ends[:-1], ends[1:]))[::step], title, len(ends) - 1)
+
+    def rows_of(self, frames: range) -> slice:
+        return slice(int(self._starts[frames.start]), int(self._starts[frames.stop]))
+
+    def stretch(self, frames: range, before: int = 0, after: int = 0) -> Stretch:
+        frames = range(max(0, frames.start - before), min(len(self.labels), frames.stop + after))
+        rows = self.rows_of(frames)
+        table, pairs = self.table[rows], self._pairs[self._pair_starts[frames.start] : self._pair_starts[frames.stop]]
+        pairs = pairs[pairs[:, 0] >= rows.start] - np.array([rows.start, rows.start, 0], np.int32)
+        frame = table[:, FRAME].astype(np.int32)
+        is_border = frame[pairs[:, 0]] == frame[pairs[:, 1]]
+        return Stretch(
+            rows, frame, table[:, AREA], table[:, CENTRE], table[:, COLOUR], pairs[is_border], pairs[~is_border]
+        )
+
+    def area_of(self, chosen: Chosen) -> float:
+        every = map(self.rows_of, self.spans("Measuring areas"))
+        return sum(float(self.table[rows, AREA][chosen[rows]].sum()) for rows in every)
 
     def under(self, places: Places) -> Indices:
-        rows, columns = (places[:, 1:] * self.labels.shape[1:]).astype(int).T
-        return np.asarray(self.labels[places[:, 0].astype(int), rows, columns])
+        pixels = (places * (1, *self.labels.shape[1:])).astype(int)
+        return np.array([self.labels[tuple(pixel)] for pixel in pixels])
 
     def position_of(self, places: Places) -> NDArray[np.float64]:
         return np.asarray(places[:, 1:] * self.labels.shape[1:] / max(self.labels.shape[1:]))
 
 
-def write_superpixels(frames: Pixels, settings: Slic, threads: int, labels: Path, table: Path) -> None:
-    def cut(frame: Pixels) -> tuple[Indices, Values, Indices]:
-        own = slic(frame, settings.count, settings.compactness, max_num_iter=5, start_label=0).astype(np.int32)
-        firsts = np.concatenate([own[:, 1:].ravel(), own[1:].ravel()])
-        seconds = np.concatenate([own[:, :-1].ravel(), own[:-1].ravel()])
-        is_border = firsts != seconds
-        return own, _described(frame, own), _pairs(*np.sort([firsts[is_border], seconds[is_border]], axis=0))
-
-    described, borders, overlaps, offset = [], [], [np.empty((0, 3), np.int32)], 0
-    with written(labels) as partial:
-        pack = open_memmap(partial, "w+", np.int32, frames.shape[:3])
-        results = progress(threaded(cut, frames, threads), "Cutting superpixels", len(frames))
-        for index, (own, columns, touching) in enumerate(results):
-            pack[index] = own + offset
-            described.append(np.column_stack([np.full(len(columns), index, np.float32), columns]))
-            borders.append(touching + np.array([offset, offset, 0], np.int32))
-            if index:
-                overlaps.append(_pairs(pack[index - 1].ravel(), pack[index].ravel()))
-            offset += len(columns)
-        pack.flush()
-    rows = np.concatenate(described)
-    with written(table) as partial:
-        np.savez(
-            partial,
-            frame=rows[:, 0].astype(np.int32),
-            area=rows[:, 1],
-            centre=rows[:, 2:4],
-            colour=rows[:, 4:],
-            borders=np.concatenate(borders),
-            overlaps=np.concatenate(overlaps),
-        )
-
-
-def averaging(labels: Indices) -> sparse.csr_array:
+def averaging(labels: Indices) -> sparse.csc_array:
     """Multiplies one frame's pixels, one a row, into its superpixels' means."""
     members = labels.ravel() - labels.min()
-    return sparse.csr_array((1 / np.bincount(members)[members], (members, np.arange(members.size))), dtype=np.float32)
-
-
-def _described(frame: Pixels, labels: Indices) -> Values:
-    lab = cv2.cvtColor(frame, cv2.COLOR_RGB2Lab).reshape(-1, 3) / 255
-    places = (np.indices(labels.shape).reshape(2, -1).T + 0.5) / max(labels.shape)
-    means = averaging(labels) @ np.column_stack([places, lab, lab[:, 0] ** 2])
-    means[:, -1] = np.sqrt((means[:, -1] - means[:, 2] ** 2).clip(0))
-    return np.column_stack([np.bincount(labels.ravel()), means]).astype(np.float32)
-
-
-def _pairs(firsts: Indices, seconds: Indices) -> Indices:
-    keys, counts = np.unique(firsts.astype(np.int64) << 32 | seconds, return_counts=True)
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF, counts]).astype(np.int32)
+    shares = (1 / np.bincount(members)).astype(np.float32)
+    return sparse.csc_array((shares[members], members, np.arange(members.size + 1, dtype=members.dtype)))

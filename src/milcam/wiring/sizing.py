@@ -76,10 +76,11 @@ def for_sequence(
     tracking = config.tracking
     frame_bytes = 3 * min(tracking.frames.most_pixels, 50_000)
     frames = pack_bytes / frame_bytes if pack_bytes else min(20_000, source_bytes / 20_000)
-    channels = tracking.features.dimensions or 8 * tracking.features.width
+    channels = tracking.features.dimensions or 16 * tracking.features.width
     per_frame = tracking.superpixels.count * (1000 + 16 * channels) / 1e6
     is_trained = tracking.features.encoder == "auto_encoder"
-    memory = 1500 + min(8000, 4 * source_bytes / 1e6) + frames * per_frame + network * _network_mb(config, 1.0)
+    held = 150 * per_frame + frames / 20  # one stretch of frames, and a few numbers for every superpixel
+    memory = 1500 + min(8000, 4 * source_bytes / 1e6) + held + network * _network_mb(config, 1.0)
     return Need(memory, frames * seconds_per_frame * (20 if is_trained else 1) / 60)
 
 
