@@ -1,29 +1,36 @@
-"""Train on every set in a folder with the default config, and write the test scores, time and memory.
+"""Train on every set in a folder with the default config, and measure F1 and root length on its test images.
 
-A set is a folder with samples.tsv, and perhaps tile_labels.tsv. Finished work under --out is reused.
+A set is a folder with samples.tsv, and perhaps tile_labels.tsv and traced_lengths.tsv. Finished work under --out is
+reused, and an ablation shares the stages before its first change.
 """
 
 import argparse
 import json
 import random
 import statistics
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
+import numpy as np
 from harness import publish, snakemake
 
+from milcam import measure
 from milcam.io.files import Record, read_json, read_table, write_json, write_table
+from milcam.io.images import image_shape, read_mask
+from milcam.scoring.scores import Counts
+from milcam.settings.config import Settings
+from milcam.wiring.variants import Variants, sweep_grid
 
-STAGES = ("classifier", "attention", "unet_labels", "unet_argmax", "crf")
-NO_EVIDENCE = {"least_evidence": 0}
-ABLATIONS = {
-    "no drawn roots or blending in self-training": {"unet": {"drawn_crops": 0, "batch_size": 14}},
-    "no degraded crops or brown roots": {"unet": {"degrade": False, "brown_share": 0}},
-    "no plain soil crops, one alarm a tile": {"unet": {"soil_crops": 0, "alarms_per_tile": 1}},
-    "no averaged teacher": {"unet": {"averaging": 0}},
-    "weak pieces kept": {"pseudo_labels": NO_EVIDENCE, "unet": NO_EVIDENCE, "crf": NO_EVIDENCE},
-    "no survey of the roots": {"tiling": {"scale": 1, "root_width": 4, "dark_share": 0.5}},
+ABLATIONS: dict[str, Record] = {
+    "no-season": {"unet": {"season_tiles": [0]}},
+    "no-milcam": {"milcam": {"epochs": [0]}},
+    "no-ageing": {"unet": {"aged_share": [0]}},
+    "fixed-threshold": {"crf": {"threshold": [0.2], "follow_crests": [False]}},
 }
-LABELLINGS = {"25 % of the labels": (0.25, 0.0), "50 % of the labels": (0.5, 0.0), "10 % flipped": (1.0, 0.1)}
+LABELLINGS = {"quarter-of-labels": (0.25, 0.0), "half-of-labels": (0.5, 0.0), "tenth-flipped": (1.0, 0.1)}
+GROUPINGS = ("crop", "date")  # the first that a sheet has
+MOST_GROUPS = 8
 
 
 def sheets_of(folder: Path) -> list[str]:
@@ -51,45 +58,74 @@ def with_changed_labels(source: Path, study: Path, share: float, flipped: float)
     return sheets_of(study)
 
 
-def swept(study: Path, sheets: list[str], sweep: Record, cores: int) -> list[Record]:
-    """Each variant's test scores by stage."""
-    snakemake(study, ["results/sweep/report.html"], [*sheets, f"sweep={json.dumps(sweep)}"], cores)
-    names = [row["variant"] for row in read_table(study / "results/sweep/tables/scores.tsv")]
-    runs = [read_json(study / f"results/stages/evaluation/{name}/evaluation.json")["scores"] for name in names]
-    return [{row["stage"]: row for row in run if row["split"] == "test"} for run in runs]
+def variant_masks(study: Path, sheets: list[str], sweep: Record, cores: int) -> Path:
+    (changes,) = sweep_grid(sweep)
+    masks = f"results/sweep/variants/{Variants(Settings()).add(changes)}/masks"
+    snakemake(study, [masks], [*sheets, f"sweep={json.dumps(sweep)}"], cores)
+    return study / masks
 
 
-def summarised(runs: list[Record]) -> Record:
-    row: Record = {f"{stage}_f1": statistics.mean(run[stage]["f1"] for run in runs) for stage in STAGES}
-    row["crf_f1_sd"] = statistics.stdev(run["crf"]["f1"] for run in runs) if runs[1:] else None
-    for metric in ("precision", "recall", "centre_line_f1", "root_free_fpr"):
-        values = [run["crf"][metric] for run in runs]
-        row[metric] = None if None in values else statistics.mean(values)
-    return row | {"seeds": len(runs)}
+@cache
+def traits(path: Path) -> Record:
+    return measure(read_mask(path, image_shape(path)))
 
 
-def benchmark(source: Path, options: argparse.Namespace) -> list[Record]:
-    study, sheets, cores, rows = options.out / source.name, sheets_of(source), options.cores, {}
-    if "default" in options.parts:
-        if not (study / "cost.json").exists():
-            write_json(study / "cost.json", snakemake(study, [], sheets, cores))
-        seeds = swept(study, sheets, {"seed": list(range(options.seeds))}, cores)
-        rows["default"] = summarised(seeds) | read_json(study / "cost.json")
-    for title, changes in ABLATIONS.items() if "ablations" in options.parts else ():
-        sweep = {section: {key: [value] for key, value in values.items()} for section, values in changes.items()}
-        rows[title] = summarised(swept(study, sheets, sweep, cores))
-    for title, (share, flipped) in LABELLINGS.items() if "labels" in options.parts else ():
-        own = options.out / f"{source.name}-{share}-{flipped}"
-        rows[title] = summarised(swept(own, with_changed_labels(source, own, share, flipped), {"seed": [0]}, cores))
-    return [{"set": source.name, "run": title} | row for title, row in rows.items()]
+def scored(source: Path, masks: Path) -> Record:
+    rows = [row for row in read_table(source / "samples.tsv") if row["split"] == "test"]
+    pairs = [(masks / f"{Path(row['image']).stem}.png", source / row["mask"]) for row in rows]
+    counts = [Counts.of(*(read_mask(path, image_shape(path)) for path in pair)) for pair in pairs]
+    lengths, areas = (
+        np.array([[traits(path)[name] for path in pair] for pair in pairs]) for name in ("length_px", "area_px2")
+    )
+    root_free = [own for own in counts if not own.hits + own.misses]
+    pooled = sum(counts, Counts()).metrics()
+    return {name: pooled[name] for name in ("f1", "precision", "recall")} | {
+        "length": _ratio(lengths),
+        "width": _ratio(areas) / _ratio(lengths),
+        "r2": np.corrcoef(lengths[:, 0], _reference(source, rows, lengths[:, 1]))[0, 1] ** 2,
+        "root_free_percent": 100 * sum(root_free, Counts()).metrics()["fpr"] if root_free else None,
+        "length_by_group": _by_group(rows, lengths),
+    }
+
+
+def _ratio(found_and_true: np.ndarray) -> float:
+    return float(np.divide(*found_and_true.sum(axis=0)))
+
+
+def _reference(source: Path, rows: list[Record], from_masks: np.ndarray) -> np.ndarray:
+    """The tracers' median length where there is one, and otherwise the masks'."""
+    if not (sheet := source / "traced_lengths.tsv").exists():
+        return from_masks
+    traced = defaultdict(list)
+    for row in read_table(sheet):
+        traced[row["image"]].append(float(row["length_mm"]))
+    return np.array([statistics.median(traced[row["image"]]) / float(row["mm_per_px"]) for row in rows])
+
+
+def _by_group(rows: list[Record], lengths: np.ndarray) -> str:
+    groups = np.array([next((row[column] for column in GROUPINGS if column in row), "") for row in rows])
+    names = [name for name in sorted(set(groups)) if lengths[groups == name, 1].any()]
+    return ", ".join(f"{name} {_ratio(lengths[groups == name]):.2f}" for name in names if len(names) <= MOST_GROUPS)
+
+
+def benchmark(source: Path, run: str, seed: int, out: Path, cores: int) -> Record:
+    study, sheets, named = out / source.name, sheets_of(source), {"set": source.name, "run": run, "seed": seed}
+    if (run, seed) == ("default", 0):
+        if not (cost := study / "cost.json").exists():
+            write_json(cost, snakemake(study, [], sheets, cores))
+        return named | scored(source, study / "results/masks") | read_json(cost)
+    if run in LABELLINGS:
+        study = out / f"{source.name}-{run}"
+        sheets = with_changed_labels(source, study, *LABELLINGS[run])
+    return named | scored(source, variant_masks(study, sheets, {"seed": [seed]} | ABLATIONS.get(run, {}), cores))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", type=lambda text: Path(text).resolve(), help="a set, or a folder of them")
     parser.add_argument("--out", type=lambda text: Path(text).resolve(), default="results/benchmark")
-    parser.add_argument("--parts", nargs="+", choices=("default", "ablations", "labels"), default=["default"])
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--runs", nargs="+", choices=("default", *ABLATIONS, *LABELLINGS), default=["default"])
+    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
     parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()
     sources = [
@@ -97,4 +133,10 @@ if __name__ == "__main__":
     ]
     if not sources:
         parser.error(f"no samples.tsv in {options.sets} or its folders")
-    publish([row for source in sources for row in benchmark(source, options)], options.out / "accuracy.tsv")
+    table = [
+        benchmark(source, run, seed, options.out, options.cores)
+        for source in sources
+        for run in options.runs
+        for seed in options.seeds
+    ]
+    publish(table, options.out / "accuracy.tsv")

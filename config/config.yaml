@@ -23,9 +23,9 @@ tiling:
   dark_share: auto  # the share of drawn roots that are darker than the soil
   tile_height: 384  # of the largest tile, at working scale
   tile_width: 384  # of the largest tile, at working scale
-  classifier_tiles: 600  # tiles of each label for the classifier; bounds its time and memory
+  classifier_tiles: 200  # tiles of each label for the classifier; bounds its time and memory
   classifier_counts: tiles  # with `bags`, a root image of several tiles counts once toward `classifier_tiles`
-  unet_tiles: 1000  # tiles of each label for the U-Net; bounds its time and memory
+  unet_tiles: 400  # tiles of each label for the U-Net; bounds its time and memory
 
 classifier:
   encoder: resnet18.a1_in1k  # a convolutional timm model, or `paper`
@@ -54,28 +54,30 @@ classifier:
 
 features:
   level: decoder  # the encoder level whose features MIL-CAM uses, or `decoder`
+  untaught: true  # add colour and the encoder as pretrained, which drawn roots never shaped
   candidates: 3  # pixels kept for each level and bag
-  score_levels: 32  # levels of the classifier's score that are sampled beside the 256 green levels
+  score_levels: 128  # levels of the classifier's score that are sampled beside the 256 green levels
 
 bags:
   per_level: 1  # pixels drawn for each level and bag
 
 milcam:
-  start: classifier  # where the first instance labels come from
+  start: classifier  # correct the classifier's scores, or start afresh from the bag labels
   standardize: true  # bring features to one scale while fitting
-  epochs: 3  # of its SGD
+  epochs: 3  # of its SGD; 0 leaves the classifier's scores as they are
   batch_size: 256  # pixels a step
-  learning_rate: 0.05  # of its SGD
+  learning_rate: 0.01  # of its SGD
   momentum: 0.9  # of its SGD
-  root_weight: 2.0  # the weight of root instances
-  least_threshold: 0.3  # a floor under Otsu's threshold, so that a bag may hold no root
+  root_weight: 1.0  # the weight of root instances
+  least_threshold: 0.12  # the least probability of a root instance; from bag labels, a floor under Otsu's threshold
 
 pseudo_labels:
   least_threshold: 0.3  # a floor under Otsu's threshold, for whole maps
   least_evidence: 20.0  # drop a piece whose log-odds add up to less, counted in squares one root width across
+  doubt: true  # take widths from the image, and leave what nearly passed untaught; for `unet.lesson: crops`
 
 unet:
-  rounds: [400, 400, 400]  # each round's length; it relabels its tiles between rounds
+  rounds: [200, 300, 450]  # each round's length; it relabels its tiles between rounds
   unit: steps  # of `rounds`
   optimizer: adamw  # how the weights follow the gradient
   learning_rate: 0.002  # at its peak
@@ -85,24 +87,29 @@ unet:
   crop: 96  # the side of a training crop; `lesson` chooses between crops and whole tiles
   batch_size: 6  # real crops or tiles a step
   flips: true  # turn and mirror whole bags and tiles at random; crops always are
-  doubted_share: 0.15  # the share of soil tiles, those with the surest alarms, that sit a round out as perhaps mislabelled
+  doubted_share: 0.05  # as for the classifier
   alarms_per_tile: 30  # as for the classifier
   lesson: crops  # real and drawn `crops`, or the paper's `whole_tiles`
   start: classifier  # carry on from the classifier, if it has a decoder
-  drawn_crops: 6  # crops with drawn roots a step; 0 also stops blending real crops into soil
+  season_tiles: 300  # tiles of the unlabelled, `val` and `test` images that it also labels itself
+  aged_share: 0.5  # the share of real crops whose roots are faded and browned
+  drawn_crops: 5  # crops with drawn roots a step; 0 also stops ageing, zooming and blending real crops
   soil_crops: 2  # plain soil crops a step, beside drawn ones
   brown_share: 0.2  # the share of drawn roots that differ from the soil in colour only
   degrade: true  # drain colour from, blur and re-expose some crops
   root_weight: 1.0  # the weight of root pixels in the loss
   dice_weight: 1.0  # the weight of the Dice loss
-  threshold: 0.7  # what counts as root when it relabels
-  least_evidence: 30.0  # as for the pseudo-labels, when it relabels
+  threshold: auto  # what counts as root when it relabels; `auto` is fitted to the bags
+  false_cost: 3.0  # for `auto`: the length that root bags must gain for each pixel found in soil bags
+  least_evidence: 0.0  # as for the pseudo-labels, when it relabels
   relearning_steps: 400  # steps in which it then learns your corrections; 0 leaves them untaught
   mask_length: 1800  # steps or epochs under `supervision: masks`
 
 crf:
-  iterations: 2  # mean-field steps; 0 turns the CRF off
-  threshold: 0.3  # the U-Net's probability at which root and soil are even
+  iterations: 0  # mean-field steps of the dense CRF, which moves edges and erases the thinnest roots
+  threshold: auto  # the U-Net's probability at which root and soil are even; `auto` is fitted to the bags
+  false_cost: 2.5  # as for the U-Net; less finds more roots, and more false ones
+  follow_crests: true  # find faint roots at `threshold`, but end clear ones where their scores fall away
   calibrate: false  # choose `threshold` by the `val` masks, on which the result then depends
   certainty: null  # give every pixel this certainty in place of the U-Net's own, as the paper does
   smooth_distance: 3.0  # of the smoothness kernel, in the image's pixels
@@ -111,7 +118,8 @@ crf:
   colour_difference: 13.0  # of the appearance kernel, in 8-bit levels
   colour_weight: 1.5  # of the appearance kernel
   band: 3  # refine only this many pixels around possible roots; `null` is all
-  least_evidence: 50.0  # as for the pseudo-labels; not applied under `supervision: masks`
+  least_evidence: 0.0  # as for the pseudo-labels; `supervision: masks` applies none
+  least_sureness: auto  # with `follow_crests`, drop a piece whose mean log-odds pass `threshold` by less; `auto` goes with it
 
 evaluation:
   fpr: 0.03  # the false positive rate at which score maps are compared

@@ -25,7 +25,7 @@ classifier:
   momentum: 0.8
   schedule: constant
 
-features: {level: 1, score_levels: 0}
+features: {level: 1, score_levels: 0, untaught: false}
 
 milcam:
   start: bag_labels
@@ -37,7 +37,7 @@ milcam:
   root_weight: 1.0
   least_threshold: 0.0
 
-pseudo_labels: {least_threshold: 0.0, least_evidence: 0.0}
+pseudo_labels: {least_threshold: 0.0, least_evidence: 0.0, doubt: false}
 
 unet:
   lesson: whole_tiles
@@ -45,6 +45,7 @@ unet:
   batch_size: 1
   root_weight: 50.0
   dice_weight: 0.0
+  season_tiles: 0
   threshold: 0.9
   least_evidence: 0.0
   unit: epochs
@@ -56,7 +57,9 @@ unet:
   averaging: 0.0
 
 crf:
+  iterations: 2
   threshold: 0.5
+  follow_crests: false
   certainty: 0.7
   smooth_weight: 3.0
   colour_distance: 80.0

@@ -14,7 +14,12 @@ PALE, DARK = (205, 190, 160), (38, 26, 20)
 
 
 def write_example(
-    folder: Path, tubes: int = 12, windows: int = 4, size: tuple[int, int] = (256, 192), dark_roots: bool = False
+    folder: Path,
+    tubes: int = 12,
+    windows: int = 4,
+    size: tuple[int, int] = (256, 192),
+    dark_roots: bool = False,
+    short_roots: bool = False,
 ) -> Path:
     """Write images, their true masks and a samples sheet. Return the sheet."""
     rng, rows = default_rng(0), []
@@ -24,7 +29,8 @@ def write_example(
         for window in range(1, windows + 1):
             stem = f"example_T{tube:03}_L{window:03}_2026.06.15_120000_001_EX"
             roots = int(rng.integers(1, 4)) if (tube + window) % 2 else 0
-            photo, mask = photograph(size, roots, DARK if dark_roots else PALE, rng)
+            colour = DARK if dark_roots else PALE
+            photo, mask = rootlets(size, 8 * roots, rng) if short_roots else photograph(size, roots, colour, rng)
             photo.save(folder / f"images/{stem}.jpg", quality=92)
             mask.save(folder / f"masks/{stem}.png")
             label, files = "root" if roots else "soil", (f"images/{stem}.jpg", f"masks/{stem}.png")
@@ -41,8 +47,23 @@ def photograph(
     canvas = Image.new("L", (size[0] * SUPERSAMPLING, size[1] * SUPERSAMPLING))
     for _ in range(roots):
         _grow(ImageDraw.Draw(canvas), np.array(canvas.size), rng)
+    return _exposed(canvas, size, colour, rng.uniform(0.55, 0.95), rng)
+
+
+def rootlets(size: tuple[int, int], count: int, rng: Generator) -> tuple[Image.Image, Image.Image]:
+    """A picture and its mask, with short, thin, faint pieces of root, as where soil hides most of each."""
+    canvas = Image.new("L", (size[0] * SUPERSAMPLING, size[1] * SUPERSAMPLING))
+    for _ in range(count):
+        headings = rng.uniform(0, 2 * np.pi) + rng.normal(0, 0.15, rng.integers(4, 9)).cumsum()
+        path = rng.uniform(0, size) + 3 * np.column_stack([np.cos(headings), np.sin(headings)]).cumsum(axis=0)
+        ImageDraw.Draw(canvas).line((path * SUPERSAMPLING).ravel().tolist(), 255, 2 * SUPERSAMPLING, "curve")
+    return _exposed(canvas, size, PALE, rng.uniform(0.35, 0.6), rng)
+
+
+def _exposed(
+    canvas: Image.Image, size: tuple[int, int], colour: tuple[int, int, int], opacity: float, rng: Generator
+) -> tuple[Image.Image, Image.Image]:
     cover = canvas.resize(size, Image.Resampling.BOX)
-    opacity = rng.uniform(0.55, 0.95)
     blurred = cover.filter(ImageFilter.GaussianBlur(0.6)).point(lambda level: round(level * opacity))
     photo = Image.composite(Image.new("RGB", size, colour), _soil(size, rng), blurred)
     return photo, cover.point(lambda level: 255 * (level > 127))

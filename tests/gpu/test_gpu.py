@@ -10,10 +10,11 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import choose_device
 from milcam.nets.inference import score_images
 from milcam.nets.network import new_network
+from milcam.nets.sight import Sight
 from milcam.scoring.scores import Counts
-from milcam.stages.bags import Instances, sample_bags
+from milcam.stages.bags import sample_bags
 from milcam.stages.classifier import train_classifier
-from milcam.stages.features import extract_features
+from milcam.stages.features import bag_candidates
 from milcam.stages.milcam import fit_milcam
 from milcam.stages.pseudo_labels import write_pseudo_labels
 from milcam.stages.unet import train_unet
@@ -26,10 +27,10 @@ DEVICES = [pytest.param("cuda", marks=needs_gpu), "cpu"]
 def train_all_stages(config, tiles, device, folder):
     rng = np.random.default_rng(0)
     network, _ = train_classifier(tiles, None, config.classifier, 0, device, Checkpoint(folder / "a"))
-    extract_features(network, tiles, config.features, 0, device, folder / "candidates.npz")
-    model, _ = fit_milcam(sample_bags(Instances.load(folder / "candidates.npz"), 1, rng), config.milcam, rng)
-    level = config.features.level
-    write_pseudo_labels(network, model, level, tiles, config.pseudo_labels, device, folder / "labels")
+    sight = Sight(network, config.features, None, device)
+    candidates = bag_candidates(sight, tiles, tiles.for_classifier, config.features, 0, device)
+    model, _ = fit_milcam(sample_bags(candidates, 1, rng), config.milcam, rng)
+    write_pseudo_labels(sight, model, tiles, config.pseudo_labels, device, folder / "labels")
     if config.unet.start == "fresh":
         network = new_network(config.classifier, None, 0)
     return network, train_unet(

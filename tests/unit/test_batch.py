@@ -104,7 +104,7 @@ def test_further_pages_are_not_dropped_and_a_bad_tracing_costs_no_image(analyst,
 def test_the_models_crf_stands_but_for_what_the_user_sets():
     description = read_description(MODEL)
     description["settings"]["crf"] |= {"threshold": 0.8, "iterations": 7}
-    assert applied_crf(description, Crf(), ()) == Crf(**description["settings"]["crf"])
+    assert applied_crf(description, Crf(), ()) == Crf.of_model(description["settings"]["crf"])
     changed = applied_crf(description, Crf(threshold=0.11), ())
     assert (changed.threshold, changed.iterations) == (0.11, 7)
     assert applied_crf(description, Crf(), ["iterations"]).iterations == Crf().iterations

@@ -21,16 +21,18 @@ THE_PAPER = {
     "classifier": SCHEDULE
     | dict(lesson="whole_bags", encoder="paper", levels=5, width=64, rounds=[30])
     | dict(optimizer="sgd", learning_rate=1e-4, momentum=0.8),
-    "features": dict(level=1, score_levels=0),
+    "features": dict(level=1, score_levels=0, untaught=False),
     "bags": dict(per_level=1),
     "milcam": dict(start="bag_labels", standardize=False, epochs=20, batch_size=1)
     | dict(learning_rate=1e-3, momentum=0.5, root_weight=1, least_threshold=0),
-    "pseudo_labels": dict(least_threshold=0, least_evidence=0),
+    "pseudo_labels": dict(least_threshold=0, least_evidence=0, doubt=False),
     "unet": SCHEDULE
     | dict(lesson="whole_tiles", start="fresh", root_weight=50, dice_weight=0, threshold=0.9, least_evidence=0)
     | dict(rounds=[10, 1, 1, 1, 1, 1], mask_length=15, optimizer="adam", learning_rate=1e-4, momentum=0.9),
     "crf": dict(iterations=2, threshold=0.5, calibrate=False, certainty=0.7, smooth_distance=3, smooth_weight=3)
-    | dict(colour_distance=80, colour_difference=13, colour_weight=10, band=None, least_evidence=0),
+    | dict(
+        colour_distance=80, colour_difference=13, colour_weight=10, band=None, least_evidence=0, follow_crests=False
+    ),
     "evaluation": dict(fpr=0.03),
 }
 

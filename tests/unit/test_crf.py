@@ -4,7 +4,7 @@ from scipy.ndimage import gaussian_filter
 from support import ROOT, config_with
 
 from milcam.example import PALE, photograph
-from milcam.masks import crf
+from milcam.masks import crf, finding
 
 
 def swollen_root():
@@ -26,10 +26,10 @@ def test_the_papers_settings_give_pydensecrfs_own_2d_result():
 
 def test_the_band_and_the_blocks_barely_change_the_result(monkeypatch):
     image, truth, logits = swollen_root()
-    settings = config_with().crf
+    settings = config_with().crf.but(iterations=2, threshold=0.3, follow_crests=False)
     whole = crf.refine(image, logits, settings.but(band=None), 4)
     assert (whole != truth).sum() < (crf.refine(image, logits, settings.but(iterations=0), 4) != truth).sum()
-    monkeypatch.setattr(crf, "BLOCK", 64)
+    monkeypatch.setattr(finding, "BLOCK", 64)
     assert (crf.refine(image, logits, settings, 4) != whole).sum() < 0.03 * whole.sum()
 
 

@@ -13,8 +13,9 @@ from milcam.io.packs import as_bags
 from milcam.masks.cuts import without_weak_pieces
 from milcam.masks.otsu import otsu, otsu_by_group
 from milcam.nets.network import new_network
+from milcam.nets.sight import Sight
 from milcam.stages.bags import Instances, first_per_level, sample_bags
-from milcam.stages.features import extract_features, features_at
+from milcam.stages.features import bag_candidates, features_at
 from milcam.stages.milcam import LinearModel, fit_milcam
 from milcam.stages.pseudo_labels import attention_maps, write_pseudo_labels
 from milcam.stages.unet import next_labels
@@ -57,11 +58,10 @@ def test_sampled_features_equal_the_enlarged_maps():
     torch.testing.assert_close(features_at(maps, np.arange(19 * 30), (19, 30)), expected)
 
 
-def test_every_green_level_of_a_bag_has_its_candidates(tiles, cpu, tmp_path):
+def test_every_green_level_of_a_bag_has_its_candidates(tiles, cpu):
     config = config_with(*PAPER)
     network = new_network(config.classifier, None, 0, decoder=False)
-    extract_features(network, tiles, config.features, 0, cpu, tmp_path / "candidates.npz")
-    stored = Instances.load(tmp_path / "candidates.npz")
+    stored = bag_candidates(Sight(network, config.features, None, cpu), tiles, tiles.all, config.features, 0, cpu)
     for bag in as_bags(tiles.for_classifier):
         present = sum(np.bincount(tiles.pixels.read(tile)[..., 1].ravel(), minlength=256) for tile in bag)
         assert np.array_equal(np.bincount(stored.level[stored.bag == bag[0].bag], minlength=256), present.clip(max=3))
@@ -78,6 +78,17 @@ def test_algorithm_1_finds_planted_instances_from_bag_labels():
     bags, is_root = planted(np.random.default_rng(0))
     model, _ = fit_milcam(bags, SETTINGS.milcam, np.random.default_rng(0))
     assert np.mean((bags.features @ model.weights + model.bias > 0) == is_root) > 0.995
+
+
+def test_a_correction_tells_faint_roots_from_false_alarms_that_score_alike():
+    bags, is_root = planted(np.random.default_rng(0))
+    is_suspect = np.arange(2000) % 50 < 10
+    bags = bags._replace(prior=np.where(is_suspect, -1.0, -6.0))
+    model, _ = fit_milcam(bags, config_with().milcam.but(epochs=10), np.random.default_rng(0))
+    assert model.corrects
+    assert (
+        np.mean((bags.prior + bags.features @ model.weights + model.bias > 0)[is_suspect] == is_root[is_suspect]) > 0.95
+    )
 
 
 def test_an_epoch_equals_torchs_sgd_on_a_two_class_softmax():
@@ -111,14 +122,17 @@ def test_attention_is_equation_1(tiles, cpu):
     model = LinearModel(np.random.default_rng(0).normal(size=64), 0.3)
     features = functional.interpolate(network.encoder(cpu.images(pixels[None]))[1], pixels.shape[:2], mode="bilinear")
     expected = np.einsum("chw,c->hw", features[0].detach(), model.weights) + model.bias
-    np.testing.assert_allclose(next(attention_maps(network, model, 2, [pixels], cpu)), expected, atol=1e-3)
+    sight = Sight(network, SETTINGS.features.but(level=2), None, cpu)
+    np.testing.assert_allclose(next(attention_maps(sight, model, [pixels], cpu)), expected, atol=1e-3)
 
 
 def test_pseudo_labels_follow_the_fitted_model_and_leave_soil_bags_empty(tiles, cpu, tmp_path):
     network, labels = new_network(config_with(*PAPER).classifier, None, 0), []
     for sign in (1, -1):
         model = LinearModel(sign * np.ones(4), 0.0)
-        write_pseudo_labels(network, model, 1, tiles, SETTINGS.pseudo_labels, cpu, tmp_path / "labels")
+        write_pseudo_labels(
+            Sight(network, SETTINGS.features, None, cpu), model, tiles, SETTINGS.pseudo_labels, cpu, tmp_path / "labels"
+        )
         labels.append(np.fromfile(tmp_path / "labels", bool))
     in_root_bag = np.concatenate([np.full(tile.width * tile.height, tile.is_root) for tile in tiles.all])
     assert np.mean((labels[0] != labels[1])[in_root_bag]) > 0.95

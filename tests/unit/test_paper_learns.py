@@ -12,9 +12,10 @@ from milcam.masks.crf import refine
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.inference import score_images
 from milcam.nets.network import new_network
-from milcam.stages.bags import Instances, sample_bags
+from milcam.nets.sight import Sight
+from milcam.stages.bags import sample_bags
 from milcam.stages.classifier import train_classifier
-from milcam.stages.features import extract_features
+from milcam.stages.features import bag_candidates
 from milcam.stages.held_out import judge_whole_bags
 from milcam.stages.milcam import fit_milcam
 from milcam.stages.pseudo_labels import write_pseudo_labels
@@ -53,9 +54,10 @@ def test_its_classifier_ranks_held_out_bags(classified, cpu):
 def test_its_masks_find_unseen_roots(classified, cpu, tmp_path):
     config, study, tiles, classifier = classified
     rng = np.random.default_rng(0)
-    extract_features(classifier, tiles, config.features, 0, cpu, tmp_path / "candidates.npz")
-    model, _ = fit_milcam(sample_bags(Instances.load(tmp_path / "candidates.npz"), 1, rng), config.milcam, rng)
-    write_pseudo_labels(classifier, model, config.features.level, tiles, config.pseudo_labels, cpu, tmp_path / "labels")
+    sight = Sight(classifier, config.features, None, cpu)
+    candidates = bag_candidates(sight, tiles, tiles.for_classifier, config.features, 0, cpu)
+    model, _ = fit_milcam(sample_bags(candidates, 1, rng), config.milcam, rng)
+    write_pseudo_labels(sight, model, tiles, config.pseudo_labels, cpu, tmp_path / "labels")
     unet = new_network(config.classifier, None, 0)
     train_unet(unet, tiles, tmp_path / "labels", config.unet, "labels", 0, cpu, Checkpoint(tmp_path / "state"))
 

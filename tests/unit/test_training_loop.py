@@ -1,3 +1,5 @@
+import copy
+
 import pytest
 import torch
 from support import PAPER, TINY, config_with
@@ -10,6 +12,7 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.network import new_network, root_log_odds
 from milcam.nets.training import epoch_order
 from milcam.stages.classifier import train_classifier
+from milcam.stages.teacher import Teacher
 from milcam.stages.unet import train_unet
 
 
@@ -32,13 +35,16 @@ def test_dying_after_every_step_changes_no_weight(tiles, cpu, tmp_path, files, s
         for tile in filter(lambda tile: tile.is_root, tiles.all):
             store(tile, tiles.pixels.read(tile)[..., 1] > 150)
 
+    few = copy.copy(tiles)
+    few.all = few.for_unet = [tiles.all[0], tiles.all[-1]]
+
     def train(checkpoint):
         if stage == "classifier":
             return train_classifier(tiles, None, getattr(config, stage), 0, cpu, checkpoint)
         network = new_network(config.classifier, None, 0)
-        return network, train_unet(
-            network, tiles, tmp_path / "labels.bin", getattr(config, stage), "labels", 0, cpu, checkpoint
-        )
+        teacher = Teacher(few, few, None, config.features, config.milcam, config.unet, cpu)
+        labels = tmp_path / "labels.bin"
+        return network, train_unet(network, tiles, labels, config.unet, "labels", 0, cpu, checkpoint, teacher.relabel)
 
     expected, curve = train(Checkpoint(tmp_path / "whole"))
     for _ in range(5):

@@ -146,7 +146,7 @@ def test_a_damaged_or_newer_model_is_refused(season):
     (season / "model/cpu.onnx").write_bytes(b"cut short")
     with pytest.raises(milcam.InputError, match="damaged"):
         milcam.load_model(season / "model")
-    (season / "model/model.json").write_text(json.dumps(description | {"format_version": 2}))
+    (season / "model/model.json").write_text(json.dumps(description | {"format_version": 99}))
     with pytest.raises(milcam.InputError, match="Upgrade milcam"):
         milcam.load_model(season / "model")
     assert "not a milcam model" in predict(season, "model=gone", succeeds=False)

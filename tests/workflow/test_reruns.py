@@ -15,13 +15,13 @@ REPORT = {"write_report"}
 EVALUATION = {"score_masks", "evaluate", "write_tables"} | REPORT
 MASKS = {"refine_masks", "deliver_masks"} | EVALUATION
 CRF = {"export_model"} | MASKS
-UNET = {"train_unet", "segment", "map_scores", "count_scores", "quantize"} | CRF
+UNET = {"train_unet", "segment", "map_scores", "count_scores", "quantize", "fit_threshold"} | CRF
 PSEUDO_LABELS = {"make_pseudo_labels"} | UNET
 MILCAM = {"fit_milcam"} | PSEUDO_LABELS
 BAGS = {"sample_bags"} | MILCAM
 FEATURES = {"extract_features"} | BAGS
 CLASSIFIER = {"train_classifier"} | FEATURES
-TILING = {"make_tiles"} | CLASSIFIER
+TILING = {"make_tiles", "pack_season"} | CLASSIFIER
 CHECKS = {"check_images", "gather_checks"}
 SPLITS = {"save_splits", "count_scores"}
 
@@ -29,7 +29,7 @@ SPLITS = {"save_splits", "count_scores"}
 @pytest.mark.parametrize(
     ("setting", "rules"),
     [
-        ("crf={iterations: 2}", set()),  # the default, though it arrives as text
+        ("crf={iterations: 0}", set()),  # the default, though it arrives as text
         ("seed=1", TILING),
         ("tiling={scale: 0.5}", TILING),
         ("classifier={learning_rate: 1e-4}", CLASSIFIER),
@@ -38,7 +38,9 @@ SPLITS = {"save_splits", "count_scores"}
         ("milcam={standardize: false}", MILCAM),
         ("pseudo_labels={least_evidence: 1}", PSEUDO_LABELS),
         ("unet={rounds: [3, 4]}", UNET),
+        ("unet={season_tiles: 0}", UNET | {"pack_season"}),
         ("crf={iterations: 5}", CRF),
+        ("crf={false_cost: 0.1}", CRF | {"fit_threshold"}),
         ("evaluation={fpr: 0.01}", EVALUATION),
         ("device=auto", REPORT),
     ],
@@ -60,6 +62,7 @@ def test_each_stage_is_a_target_that_stops_there(example, stage):
         EVALUATION | {"map_scores", "count_scores"},
     )
     after = dict(zip(STAGES, [*later, REPORT | {"deliver_masks", "export_model"}], strict=True))[stage]
+    after = after | ({"pack_season"} if "train_unet" in after else set())
     assert planned(example, stage) - {"save_splits"} == (CHECKS | TILING | {stage}) - after
 
 
@@ -158,12 +161,12 @@ def test_mending_a_broken_test_mask_retrains_nothing(trained_copy):
 
 
 def test_a_sweep_shares_upstream_results(trained_copy):
-    output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [2, 5], threshold: [0.3, 0.95]}}"])
+    output = run(trained_copy, "sweep", config=["sweep={crf: {iterations: [0, 5], threshold: [auto, 0.995]}}"])
     assert job_counts(output) == dict(
-        refine_masks=3, score_masks=3, evaluate=3, deliver_variant_masks=4, write_sweep=1, sweep=1
+        fit_threshold=1, refine_masks=3, score_masks=3, evaluate=3, deliver_variant_masks=4, write_sweep=1, sweep=1
     )
     rows = read_table(trained_copy / "results/sweep/tables/scores.tsv")
-    assert [row["crf.iterations"] for row in rows] == ["2", "2", "5", "5"]
+    assert [row["crf.iterations"] for row in rows] == ["0", "0", "5", "5"]
     assert float(rows[1]["test_recall"]) < float(rows[0]["test_recall"])
     assert masks_of(trained_copy, "results/sweep/variants/main/masks") == masks_of(trained_copy)
     assert "image/svg+xml" in (trained_copy / "results/sweep/report.html").read_text()

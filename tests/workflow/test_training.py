@@ -9,6 +9,7 @@ from safetensors.numpy import load_file
 from sklearn.metrics import f1_score
 from support import PAPER, edit_sheet, masks_of, run, score
 
+from milcam import measure
 from milcam.example import write_example
 from milcam.io.files import read_json, read_table, write_table
 
@@ -31,7 +32,7 @@ def test_the_reported_f1_is_that_of_the_delivered_files(trained):
 def test_model_record_and_report_are_complete(trained):
     results = trained / "results"
     assert load_file(results / "model/weights.safetensors")
-    assert read_json(results / "model/model.json")["format_version"] == 1
+    assert read_json(results / "model/model.json")["format_version"] == 2
     record = read_json(results / "run.json")
     assert record["device"].startswith("CPU")
     assert record["config"]["classifier"]["rounds"] == [60, 20]
@@ -91,3 +92,16 @@ def test_calibration_is_an_option_with_its_own_row(trained_copy, trained):
     assert score(trained_copy, "crf_calibrated", "val") >= score(trained, "crf", "val")
     chosen = read_json(trained_copy / "results/stages/crf/main/calibration.json")["threshold"]
     assert read_json(trained_copy / "results/model/model.json")["settings"]["crf"]["threshold"] == chosen
+
+
+def test_hundreds_of_short_thin_roots_keep_their_length(tmp_path):
+    write_example(tmp_path, tubes=8, size=(160, 128), short_roots=True)
+    run(tmp_path, "crf", config=["classifier={rounds: [160, 40]}", "unet={rounds: [30, 90]}"])
+    true, found = (
+        [measure(np.asarray(Image.open(path))) for path in folder.glob("masks/*.png")]
+        for folder in (tmp_path, tmp_path / "results")
+    )
+    assert sum(traits["tips"] for traits in true) > 2 * 200
+    assert sum(traits["length_px"] for traits in found) / sum(traits["length_px"] for traits in true) == pytest.approx(
+        1, abs=0.2
+    )

@@ -4,8 +4,10 @@ from milcam.compare.methods import ATTENTION, BASELINES, MIL_CAM, on_bag_labels_
 from milcam.settings.compare import Attention
 
 COMPARE = SETTINGS.compare
-# The paper's rows use no masks, so corrections and a calibrated CRF count in the run's own tables only.
-UNAIDED = {"crf.calibrate": False} | ({"unet.relearning_steps": 0} if any(SETTINGS.corrections.glob("*")) else {})
+# The paper's rows use no masks and no test image, so corrections, the season and a calibrated CRF count in the run's
+# own tables only. Its last row needs a CRF, which a run may do without.
+UNAIDED = {"crf.calibrate": False, "unet.season_tiles": 0, "crf.iterations": SETTINGS.crf.iterations or 2}
+UNAIDED |= {"unet.relearning_steps": 0} if any(SETTINGS.corrections.glob("*")) else {}
 SEEDS = [VARIANTS.add({"seed": SETTINGS.seed + offset} | UNAIDED) for offset in range(COMPARE.seeds)]
 MASK_TRAINED = {seed: VARIANTS.add({"seed": VARIANTS[seed].seed, "supervision": "masks"} | UNAIDED) for seed in SEEDS}
 LABELS_ALONE = {seed: VARIANTS.add({"seed": VARIANTS[seed].seed} | on_bag_labels_alone(SETTINGS)) for seed in SEEDS}

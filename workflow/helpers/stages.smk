@@ -16,8 +16,9 @@ def check_shards(wildcards):
 @plainly
 def training_digest(wildcards):
     require_examples(study(), config_of(wildcards))
-    supervision = config_of(wildcards).supervision
-    return study().digest(study().training_samples(supervision), "mask" if supervision == "masks" else "labels")
+    if config_of(wildcards).supervision == "masks":
+        return study().digest(study().training_samples("masks"), "mask")
+    return study().digest(study().training_samples("labels") + study().check_samples(), "labels", "split")
 
 
 def weights_file(section, key):
@@ -69,10 +70,23 @@ def fresh_network(wildcards):
     return {"backbone": shape, "own_weights": own_weights_stamp(wildcards)}
 
 
+def season_files(wildcards):
+    return [upstream("unet", f"season.{kind}")(wildcards) for kind in ("json", "bin")]
+
+
+def teacher_settings(wildcards):
+    """What MIL-CAM is refitted with between rounds of crops."""
+    variant = config_of(wildcards)
+    relabels = variant.supervision == "labels" and variant.unet.lesson == "crops"
+    return {key: variant.plain()[key] for key in ("features", "milcam")} if relabels else None
+
+
 @plainly
 def calibration(wildcards):
-    if not config_of(wildcards).crf.calibrate:
-        return []
+    """The file, if any, whose fitted values replace the CRF's settings."""
+    if not (variant := config_of(wildcards)).crf.calibrate:
+        is_fitted = variant.crf.threshold == "auto" and variant.supervision == "labels"
+        return [upstream("crf", "threshold.json")(wildcards)] if is_fitted else []
     if not study().calibration_samples():
         raise InputError(f"{SETTINGS.samples}: crf.calibrate needs val images with masks. Add some, or turn it off.")
     return [upstream("crf", "calibration.json")(wildcards)]
@@ -81,7 +95,7 @@ def calibration(wildcards):
 def crf_settings(wildcards):
     """Where masks teach what counts as an object, it need not be long and thin."""
     variant = config_of(wildcards)
-    return variant.crf.plain() | ({"least_evidence": 0.0} if variant.supervision == "masks" else {})
+    return variant.crf.plain() | ({"least_evidence": 0.0, "least_sureness": 0.0} if variant.supervision == "masks" else {})
 
 
 def model_settings(wildcards):

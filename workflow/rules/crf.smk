@@ -1,3 +1,30 @@
+rule fit_threshold:
+    """Choose the threshold and the least evidence by the bags' labels, for `crf: {threshold: auto}`."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
+        season=season_files,
+        unet=final_unet,
+        cpu_graph=upstream("unet", "cpu.onnx"),
+    output:
+        choice="results/stages/crf/{variant}/threshold.json",
+    log:
+        "results/logs/fit_threshold/{variant}.log",
+    benchmark:
+        "results/benchmarks/fit_threshold/{variant}.tsv"
+    conda:
+        TORCH_ENV
+    threads: 2
+    resources:
+        mem_mb=memory(tile_job),
+        runtime=minutes(tile_job),
+    params:
+        false_cost=lambda wildcards: config_of(wildcards).crf.false_cost,
+        code=sources("fit_threshold"),
+    script:
+        "../scripts/fit_threshold.py"
+
+
 rule calibrate:
     """Choose the threshold by the validation masks, for `crf: {calibrate: true}`."""
     input:

@@ -5,6 +5,7 @@ rule map_scores:
         unet=final_unet,
         cpu_graph=upstream("unet", "cpu.onnx"),
         classifier=with_labels(upstream("classifier", "network.safetensors")),
+        weights=with_labels(encoder_weights),
         model=with_labels(upstream("milcam", "linear.json")),
     output:
         maps="results/stages/unet/{variant}/stage_maps-{shard}.zip",
@@ -20,7 +21,7 @@ rule map_scores:
         runtime=minutes(inference_job("scored", passes=3)),
         gpu=1,
     params:
-        level=lambda wildcards: config_of(wildcards).features.level,
+        features=settings("features"),
         mixed_precision=settings("mixed_precision"),
         rows=shard_digest("scored"),
         code=sources("map_scores"),

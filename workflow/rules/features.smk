@@ -4,6 +4,7 @@ rule extract_features:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
         classifier=upstream("classifier", "network.safetensors"),
+        weights=encoder_weights,
     output:
         candidates="results/stages/features/{variant}/candidates.npz",
     log:

@@ -4,6 +4,7 @@ rule make_pseudo_labels:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
         classifier=upstream("classifier", "network.safetensors"),
+        weights=encoder_weights,
         model=upstream("milcam", "linear.json"),
     output:
         labels="results/stages/pseudo_labels/{variant}/labels.bin",
@@ -20,7 +21,7 @@ rule make_pseudo_labels:
         gpu=1,
     params:
         settings=settings("pseudo_labels"),
-        level=lambda wildcards: config_of(wildcards).features.level,
+        features=settings("features"),
         mixed_precision=settings("mixed_precision"),
         code=sources("make_pseudo_labels"),
     script:

@@ -1,3 +1,30 @@
+# New images alone must not retrain a model, so they are no param. `--forcerun pack_season` takes them in.
+rule pack_season:
+    """Pack a sample of the images whose labels training may not read, and the held-out bags."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
+    output:
+        index="results/stages/unet/{variant}/season.json",
+        pixels="results/stages/unet/{variant}/season.bin",
+    log:
+        "results/logs/pack_season/{variant}.log",
+    benchmark:
+        "results/benchmarks/pack_season/{variant}.tsv"
+    conda:
+        "../../envs/core.yaml"
+    threads: 4
+    resources:
+        mem_mb=memory(image_job(40)),
+        runtime=minutes(image_job(40)),
+    params:
+        tiling=settings("tiling"),
+        most=lambda wildcards: config_of(wildcards).unet.season_tiles,
+        code=sources("pack_season"),
+    script:
+        "../scripts/pack_season.py"
+
+
 rule train_unet:
     """Train on the pseudo-labels, then on its own (Algorithm 2)."""
     input:
@@ -5,6 +32,8 @@ rule train_unet:
         pixels=upstream("tiling", "tiles.bin"),
         labels=first_labels,
         start=unet_start,
+        season=lambda wildcards: season_files(wildcards) if teacher_settings(wildcards) else [],
+        weights=encoder_weights,
     output:
         network="results/stages/unet/{variant}/network.safetensors",
         training="results/stages/unet/{variant}/training.json",
@@ -22,6 +51,7 @@ rule train_unet:
     params:
         settings=lambda wildcards: config_of(wildcards).unet.model_dump(mode="json", exclude={"relearning_steps"}),
         fresh=fresh_network,
+        teacher=teacher_settings,
         seed=settings("seed"),
         supervision=settings("supervision"),
         mixed_precision=settings("mixed_precision"),

@@ -134,14 +134,31 @@ $defs:
       colour_distance: {default: 10.0, description: 'of the appearance kernel, in pixels', exclusiveMinimum: 0, title: Colour
           Distance, type: number}
       colour_weight: {default: 1.5, description: of the appearance kernel, minimum: 0, title: Colour Weight, type: number}
-      iterations: {default: 2, description: mean-field steps; 0 turns the CRF off, minimum: 0, title: Iterations, type: integer}
-      least_evidence: {default: 50.0, description: 'as for the pseudo-labels; not applied under `supervision: masks`', minimum: 0,
+      false_cost: {default: 2.5, description: 'as for the U-Net; less finds more roots, and more false ones', exclusiveMinimum: 0,
+        title: False Cost, type: number}
+      follow_crests: {default: true, description: 'find faint roots at `threshold`, but end clear ones where their scores
+          fall away', title: Follow Crests, type: boolean}
+      iterations: {default: 0, description: 'mean-field steps of the dense CRF, which moves edges and erases the thinnest
+          roots', minimum: 0, title: Iterations, type: integer}
+      least_evidence: {default: 0.0, description: 'as for the pseudo-labels; `supervision: masks` applies none', minimum: 0,
         title: Least Evidence, type: number}
+      least_sureness:
+        anyOf:
+        - {minimum: 0, type: number}
+        - {const: auto, type: string}
+        default: auto
+        description: with `follow_crests`, drop a piece whose mean log-odds pass `threshold` by less; `auto` goes with it
+        title: Least Sureness
       smooth_distance: {default: 3.0, description: 'of the smoothness kernel, in the image''s pixels', exclusiveMinimum: 0,
         title: Smooth Distance, type: number}
       smooth_weight: {default: 0.75, description: of the smoothness kernel, minimum: 0, title: Smooth Weight, type: number}
-      threshold: {default: 0.3, description: the U-Net's probability at which root and soil are even, exclusiveMaximum: 1,
-        exclusiveMinimum: 0, title: Threshold, type: number}
+      threshold:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {const: auto, type: string}
+        default: auto
+        description: the U-Net's probability at which root and soil are even; `auto` is fitted to the bags
+        title: Threshold
     title: Crf
     type: object
   Descriptors:
@@ -210,8 +227,10 @@ $defs:
         default: decoder
         description: the encoder level whose features MIL-CAM uses, or `decoder`
         title: Level
-      score_levels: {default: 32, description: levels of the classifier's score that are sampled beside the 256 green levels,
+      score_levels: {default: 128, description: levels of the classifier's score that are sampled beside the 256 green levels,
         maximum: 256, minimum: 0, title: Score Levels, type: integer}
+      untaught: {default: true, description: 'add colour and the encoder as pretrained, which drawn roots never shaped', title: Untaught,
+        type: boolean}
     title: Features
     type: object
   Flow:
@@ -251,16 +270,17 @@ $defs:
     additionalProperties: false
     properties:
       batch_size: {default: 256, description: pixels a step, minimum: 1, title: Batch Size, type: integer}
-      epochs: {default: 3, description: of its SGD, minimum: 1, title: Epochs, type: integer}
-      learning_rate: {default: 0.05, description: of its SGD, exclusiveMinimum: 0, title: Learning Rate, type: number}
-      least_threshold: {default: 0.3, description: 'a floor under Otsu''s threshold, so that a bag may hold no root', exclusiveMaximum: 1,
-        minimum: 0, title: Least Threshold, type: number}
+      epochs: {default: 3, description: of its SGD; 0 leaves the classifier's scores as they are, minimum: 0, title: Epochs,
+        type: integer}
+      learning_rate: {default: 0.01, description: of its SGD, exclusiveMinimum: 0, title: Learning Rate, type: number}
+      least_threshold: {default: 0.12, description: 'the least probability of a root instance; from bag labels, a floor under
+          Otsu''s threshold', exclusiveMaximum: 1, minimum: 0, title: Least Threshold, type: number}
       momentum: {default: 0.9, description: of its SGD, exclusiveMaximum: 1, minimum: 0, title: Momentum, type: number}
-      root_weight: {default: 2.0, description: the weight of root instances, exclusiveMinimum: 0, title: Root Weight, type: number}
+      root_weight: {default: 1.0, description: the weight of root instances, exclusiveMinimum: 0, title: Root Weight, type: number}
       standardize: {default: true, description: bring features to one scale while fitting, title: Standardize, type: boolean}
       start:
         default: classifier
-        description: where the first instance labels come from
+        description: correct the classifier's scores, or start afresh from the bag labels
         enum: [classifier, bag_labels]
         title: Start
         type: string
@@ -374,6 +394,8 @@ $defs:
   PseudoLabels:
     additionalProperties: false
     properties:
+      doubt: {default: true, description: 'take widths from the image, and leave what nearly passed untaught; for `unet.lesson:
+          crops`', title: Doubt, type: boolean}
       least_evidence: {default: 20.0, description: 'drop a piece whose log-odds add up to less, counted in squares one root
           width across', minimum: 0, title: Least Evidence, type: number}
       least_threshold: {default: 0.3, description: 'a floor under Otsu''s threshold, for whole maps', exclusiveMaximum: 1,
@@ -434,7 +456,7 @@ $defs:
         enum: [tiles, bags]
         title: Classifier Counts
         type: string
-      classifier_tiles: {default: 600, description: tiles of each label for the classifier; bounds its time and memory, minimum: 1,
+      classifier_tiles: {default: 200, description: tiles of each label for the classifier; bounds its time and memory, minimum: 1,
         title: Classifier Tiles, type: integer}
       dark_share:
         anyOf:
@@ -459,8 +481,8 @@ $defs:
         title: Scale
       tile_height: {default: 384, description: 'of the largest tile, at working scale', minimum: 32, title: Tile Height, type: integer}
       tile_width: {default: 384, description: 'of the largest tile, at working scale', minimum: 32, title: Tile Width, type: integer}
-      unet_tiles: {default: 1000, description: tiles of each label for the U-Net; bounds its time and memory, minimum: 1,
-        title: Unet Tiles, type: integer}
+      unet_tiles: {default: 400, description: tiles of each label for the U-Net; bounds its time and memory, minimum: 1, title: Unet
+          Tiles, type: integer}
     title: Tiling
     type: object
   Tracking:
@@ -514,6 +536,8 @@ $defs:
   Unet:
     additionalProperties: false
     properties:
+      aged_share: {default: 0.5, description: the share of real crops whose roots are faded and browned, maximum: 1, minimum: 0,
+        title: Aged Share, type: number}
       alarms_per_tile: {default: 30, description: as for the classifier, minimum: 1, title: Alarms Per Tile, type: integer}
       averaging: {default: 0.98, description: as for the classifier, exclusiveMaximum: 1, minimum: 0, title: Averaging, type: number}
       batch_size: {default: 6, description: real crops or tiles a step, minimum: 1, title: Batch Size, type: integer}
@@ -523,15 +547,17 @@ $defs:
         title: Crop, type: integer}
       degrade: {default: true, description: 'drain colour from, blur and re-expose some crops', title: Degrade, type: boolean}
       dice_weight: {default: 1.0, description: the weight of the Dice loss, minimum: 0, title: Dice Weight, type: number}
-      doubted_share: {default: 0.15, description: 'the share of soil tiles, those with the surest alarms, that sit a round
-          out as perhaps mislabelled', exclusiveMaximum: 1, minimum: 0, title: Doubted Share, type: number}
-      drawn_crops: {default: 6, description: crops with drawn roots a step; 0 also stops blending real crops into soil, minimum: 0,
-        title: Drawn Crops, type: integer}
+      doubted_share: {default: 0.05, description: as for the classifier, exclusiveMaximum: 1, minimum: 0, title: Doubted Share,
+        type: number}
+      drawn_crops: {default: 5, description: 'crops with drawn roots a step; 0 also stops ageing, zooming and blending real
+          crops', minimum: 0, title: Drawn Crops, type: integer}
+      false_cost: {default: 3.0, description: 'for `auto`: the length that root bags must gain for each pixel found in soil
+          bags', exclusiveMinimum: 0, title: False Cost, type: number}
       flips: {default: true, description: turn and mirror whole bags and tiles at random; crops always are, title: Flips,
         type: boolean}
       learning_rate: {default: 0.002, description: at its peak, exclusiveMinimum: 0, title: Learning Rate, type: number}
-      least_evidence: {default: 30.0, description: 'as for the pseudo-labels, when it relabels', minimum: 0, title: Least
-          Evidence, type: number}
+      least_evidence: {default: 0.0, description: 'as for the pseudo-labels, when it relabels', minimum: 0, title: Least Evidence,
+        type: number}
       lesson:
         default: crops
         description: real and drawn `crops`, or the paper's `whole_tiles`
@@ -553,7 +579,7 @@ $defs:
       root_weight: {default: 1.0, description: the weight of root pixels in the loss, exclusiveMinimum: 0, title: Root Weight,
         type: number}
       rounds:
-        default: [400, 400, 400]
+        default: [200, 300, 450]
         description: each round's length; it relabels its tiles between rounds
         items: {minimum: 1, type: integer}
         minItems: 1
@@ -565,6 +591,8 @@ $defs:
         enum: [one_cycle, constant]
         title: Schedule
         type: string
+      season_tiles: {default: 300, description: 'tiles of the unlabelled, `val` and `test` images that it also labels itself',
+        minimum: 0, title: Season Tiles, type: integer}
       soil_crops: {default: 2, description: 'plain soil crops a step, beside drawn ones', minimum: 0, title: Soil Crops, type: integer}
       start:
         default: classifier
@@ -572,8 +600,13 @@ $defs:
         enum: [classifier, fresh]
         title: Start
         type: string
-      threshold: {default: 0.7, description: what counts as root when it relabels, exclusiveMaximum: 1, exclusiveMinimum: 0,
-        title: Threshold, type: number}
+      threshold:
+        anyOf:
+        - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
+        - {const: auto, type: string}
+        default: auto
+        description: what counts as root when it relabels; `auto` is fitted to the bags
+        title: Threshold
       unit:
         default: steps
         description: of `rounds`
@@ -634,7 +667,8 @@ properties:
   crf:
     $ref: '#/$defs/Crf'
     default: {band: 3, calibrate: false, certainty: null, colour_difference: 13.0, colour_distance: 10.0, colour_weight: 1.5,
-      iterations: 2, least_evidence: 50.0, smooth_distance: 3.0, smooth_weight: 0.75, threshold: 0.3}
+      false_cost: 2.5, follow_crests: true, iterations: 0, least_evidence: 0.0, least_sureness: auto, smooth_distance: 3.0,
+      smooth_weight: 0.75, threshold: auto}
   device:
     default: auto
     description: where networks run; changing it retrains nothing
@@ -653,7 +687,7 @@ properties:
     title: Exclusions
   features:
     $ref: '#/$defs/Features'
-    default: {candidates: 3, level: decoder, score_levels: 32}
+    default: {candidates: 3, level: decoder, score_levels: 128, untaught: true}
   images:
     anyOf:
     - {format: path, type: string}
@@ -670,7 +704,7 @@ properties:
     title: Masks
   milcam:
     $ref: '#/$defs/Milcam'
-    default: {batch_size: 256, epochs: 3, learning_rate: 0.05, least_threshold: 0.3, momentum: 0.9, root_weight: 2.0, standardize: true,
+    default: {batch_size: 256, epochs: 3, learning_rate: 0.01, least_threshold: 0.12, momentum: 0.9, root_weight: 1.0, standardize: true,
       start: classifier}
   mixed_precision: {default: true, description: '16-bit arithmetic on a GPU, and on a CPU that has bfloat16 instructions',
     title: Mixed Precision, type: boolean}
@@ -691,7 +725,7 @@ properties:
       window_pitch_mm: null
   pseudo_labels:
     $ref: '#/$defs/PseudoLabels'
-    default: {least_evidence: 20.0, least_threshold: 0.3}
+    default: {doubt: true, least_evidence: 20.0, least_threshold: 0.3}
   samples:
     anyOf:
     - {format: path, type: string}
@@ -734,8 +768,8 @@ properties:
     title: Tile Labels
   tiling:
     $ref: '#/$defs/Tiling'
-    default: {classifier_counts: tiles, classifier_tiles: 600, dark_share: auto, root_width: auto, scale: auto, tile_height: 384,
-      tile_width: 384, unet_tiles: 1000}
+    default: {classifier_counts: tiles, classifier_tiles: 200, dark_share: auto, root_width: auto, scale: auto, tile_height: 384,
+      tile_width: 384, unet_tiles: 400}
   traced_lengths:
     anyOf:
     - {format: path, type: string}
@@ -772,6 +806,7 @@ properties:
   unet:
     $ref: '#/$defs/Unet'
     default:
+      aged_share: 0.5
       alarms_per_tile: 30
       averaging: 0.98
       batch_size: 6
@@ -779,22 +814,24 @@ properties:
       crop: 96
       degrade: true
       dice_weight: 1.0
-      doubted_share: 0.15
-      drawn_crops: 6
+      doubted_share: 0.05
+      drawn_crops: 5
+      false_cost: 3.0
       flips: true
       learning_rate: 0.002
-      least_evidence: 30.0
+      least_evidence: 0.0
       lesson: crops
       mask_length: 1800
       momentum: 0.9
       optimizer: adamw
       relearning_steps: 400
       root_weight: 1.0
-      rounds: [400, 400, 400]
+      rounds: [200, 300, 450]
       schedule: one_cycle
+      season_tiles: 300
       soil_crops: 2
       start: classifier
-      threshold: 0.7
+      threshold: auto
       unit: steps
 title: Settings
 type: object

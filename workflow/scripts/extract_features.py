@@ -3,12 +3,13 @@ from wiring import job
 
 from milcam.io.packs import Tiles
 from milcam.nets.network import load_network
+from milcam.nets.sight import Sight
 from milcam.settings.stages import Features
-from milcam.stages.features import extract_features
+from milcam.stages.features import bag_candidates
 
 with job(snakemake) as (inputs, outputs, params):
     device = device_of(snakemake)
     tiles = Tiles(inputs.index, inputs.pixels)
-    extract_features(
-        load_network(inputs.classifier), tiles, Features(**params.settings), params.seed, device, outputs.candidates
-    )
+    settings = Features(**params.settings)
+    sight = Sight(load_network(inputs.classifier), settings, inputs.weights or None, device)
+    bag_candidates(sight, tiles, tiles.for_classifier, settings, params.seed, device).save(outputs.candidates)

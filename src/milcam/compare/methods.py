@@ -50,7 +50,9 @@ def on_bag_labels_alone(config: Settings) -> dict[str, Any]:
         "classifier.batch_size": 1,
         "classifier.learning_rate": config.compare.learning_rate,
         "features.level": min(config.compare.attention_level, config.classifier.levels),
+        "features.untaught": False,
         "milcam.epochs": 20,
+        "milcam.learning_rate": 0.05,
         "milcam.root_weight": 1.0,
         "milcam.least_threshold": 0.0,
     }

@@ -10,7 +10,7 @@ from milcam import __version__
 from milcam.errors import InputError
 from milcam.io.files import Record, read_json, write_json, written
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WEIGHTS, CPU_GRAPH, DESCRIPTION = "weights.safetensors", "cpu.onnx", "model.json"
 
 

@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
-from milcam.io.files import read_json, written
+from milcam.io.files import read_json, write_json, written
 from milcam.io.images import Pixels
 
 
@@ -52,7 +52,7 @@ class Pack:
 def label_pack(path: Path, tiles: Sequence[Tile]) -> Iterator[Callable[[Tile, np.ndarray], None]]:
     """Yield a function that stores a tile's labels. Tiles never stored are all soil."""
     with written(path) as partial, partial.open("wb") as stream:
-        stream.truncate(max(tile.offset + tile.width * tile.height for tile in tiles))
+        stream.truncate(max((tile.offset + tile.width * tile.height for tile in tiles), default=0))
 
         def store(tile: Tile, labels: np.ndarray) -> None:
             stream.seek(tile.offset)
@@ -72,6 +72,10 @@ class Site:
     @classmethod
     def load(cls, index: Path) -> "Site":
         return cls(**read_json(index)["site"])
+
+
+def write_index(path: Path, site: Site, tiles: Sequence[Tile]) -> None:
+    write_json(path, {"site": asdict(site), "tiles": [asdict(tile) for tile in tiles]})
 
 
 class Tiles:

@@ -1,5 +1,7 @@
 """Changes to batches of crops, on the training device, that leave their labels true."""
 
+import math
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -12,9 +14,11 @@ def relight(crops: Tensor) -> Tensor:
 
 
 def degrade(crops: Tensor) -> Tensor:
-    """Drain colour, change exposure and blur, so that what is found in a good picture teaches a poor one."""
-    grey = crops.mean(dim=1, keepdim=True)
-    saturation = torch.where(uniform(0, 1, crops) < 0.2, 0.0, normal(0.25, crops).exp())
+    """Drain colour, change contrast and exposure, and blur, so that a good picture teaches a poor one."""
+    mean, texture = _mean_and_texture(crops)
+    crops, mix = mean + texture * normal(0.25, crops).exp(), uniform(0.05, 1, crops, 3)
+    grey = (crops * mix / mix.sum(dim=1, keepdim=True)).sum(dim=1, keepdim=True)
+    saturation = torch.where(uniform(0, 1, crops) < 0.25, 0.0, normal(0.25, crops).exp())
     crops = (grey + (crops - grey) * saturation) * normal(0.2, crops).exp()
     return _blurred(crops, torch.where(uniform(0, 1, crops) < 0.25, uniform(0.5, 2.0, crops), 0.1)).clamp(0, 1)
 
@@ -26,15 +30,18 @@ def vary_soil(soil: Tensor) -> Tensor:
     return (mean + (texture + overlay) * uniform(-0.3, 0.55, soil).exp()).clamp(0, 1)
 
 
-def magnify(crops: Tensor, masks: Tensor) -> tuple[Tensor, Tensor]:
-    """Enlarge some real roots, so that the thin, sharp ones teach the thick, blurred ones."""
-    both = _zoomed(torch.cat([crops, masks[:, None]], dim=1), chance=0.3, least_view=0.35)
-    return both[:, :3], both[:, 3]
+def stretch(soil: Tensor) -> Tensor:
+    """Draw some soil out along a random direction, so that a smear or a long patch is not taken for a root."""
+    view = torch.where(uniform(0, 1, soil) < 0.3, 0.15 ** uniform(0.2, 1, soil), 1.0).flatten()
+    angle = uniform(0, math.tau, soil).flatten() * (view < 1)
+    rows = angle.cos(), -angle.sin(), 0 * view, view * angle.sin(), view * angle.cos(), 0 * view
+    grid = functional.affine_grid(torch.stack(rows, dim=1).view(-1, 2, 3), list(soil.shape), align_corners=False)
+    return functional.grid_sample(soil, grid, padding_mode="reflection", align_corners=False)
 
 
 def blend_into_soil(crops: Tensor, soil: Tensor) -> Tensor:
     """Fade real roots into other soil, so that the clear ones teach the faint ones."""
-    kept = 1 - uniform(0, 0.55, crops) * (uniform(0, 1, crops) < 0.6)
+    kept = 1 - uniform(0, 0.55, crops) * (uniform(0, 1, crops) < 0.25)
     mean, texture = _mean_and_texture(crops)
     return (mean + kept * texture + 0.8 * (1 - kept**2).sqrt() * _mean_and_texture(soil)[1]).clamp(0, 1)
 

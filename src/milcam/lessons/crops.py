@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from milcam.io.images import Pixels, Scores
+from milcam.io.images import Pixels, Scores, resize
 from milcam.io.packs import Pack, Tile, Tiles, as_bags
 from milcam.nets.device import Device
 from milcam.nets.inference import score_images
@@ -29,18 +29,21 @@ class Spot(NamedTuple):
     score: float = 0.0
 
 
-def crop(packs: Sequence[Pack], spot: Spot, size: int, rng: Generator) -> list[Pixels]:
+def crop(packs: Sequence[Pack], spot: Spot, size: int, rng: Generator, zoom: float = 1.0) -> list[Pixels]:
     """The same randomly turned square, near the spot, from each pack. A small tile is mirrored to fill it."""
-    tile = spot.tile
-    corner = np.array([spot.row, spot.column]) - size // 2 + rng.integers(-size // 3, size // 3 + 1, 2)
-    top, left = corner.clip(0, [max(0, tile.height - size), max(0, tile.width - size)])
+    tile, side = spot.tile, round(size / zoom)
+    corner = np.array([spot.row, spot.column]) - side // 2 + rng.integers(-side // 3, side // 3 + 1, 2)
+    top, left = corner.clip(0, [max(0, tile.height - side), max(0, tile.width - side)])
     turns, flip = int(rng.integers(4)), 1 - 2 * int(rng.integers(2))
     squares = []
     for pack in packs:
-        square = pack.read(tile, int(top), size)[:, left : left + size]
-        if square.shape[:2] != (size, size):
-            square = np.pad(square, ((0, size - square.shape[0]), (0, size - square.shape[1]), (0, 0)), "symmetric")
-        squares.append(np.rot90(square, turns)[::flip])
+        square = pack.read(tile, int(top), side)[:, left : left + side]
+        if square.shape[:2] != (side, side):
+            square = np.pad(square, ((0, side - square.shape[0]), (0, side - square.shape[1]), (0, 0)), "symmetric")
+        if square.shape[2] == 1:  # labels cannot be blended
+            nearest = ((np.arange(size) + 0.5) * side / size).astype(int)
+            square = square[nearest][:, nearest]
+        squares.append(np.rot90(resize(square, (size, size)), turns)[::flip])
     return squares
 
 
@@ -52,17 +55,22 @@ def score_tiles(network: Network, tiles: Tiles, chosen: Sequence[Tile], device: 
     return score_images(network, threaded(tiles.pixels.read, chosen, 1), device)
 
 
+def some_tiles(among: Sequence[Tile], most_pixels: int, rng: Generator) -> list[Tile]:
+    """Those of a random share of the bags that is bounded in size. Bags like the root bags come first."""
+    bags, pixels = as_bags(among), 0
+    chosen: list[Tile] = []
+    for position in np.argsort(rng.exponential([1 / bag[0].likeness for bag in bags])):
+        if pixels < most_pixels:
+            chosen += bags[position]
+            pixels += sum(tile.width * tile.height for tile in bags[position])
+    return chosen
+
+
 def searched(
     network: Network, tiles: Tiles, among: Sequence[Tile], device: Device, rng: Generator
 ) -> Iterator[tuple[Tile, Scores]]:
-    """The smoothed scores of a random share of the bags that is bounded in size."""
-    bags = as_bags(among)
-    likeness = np.array([bag[0].likeness for bag in bags])
-    chosen, pixels = [], 0
-    for position in rng.choice(len(bags), len(bags), replace=False, p=likeness / likeness.sum()):
-        if pixels < SEARCHED_PIXELS:
-            chosen += bags[position]
-            pixels += sum(tile.width * tile.height for tile in bags[position])
+    """The smoothed scores of some of the bags."""
+    chosen = some_tiles(among, SEARCHED_PIXELS, rng)
     for tile, scores in zip(chosen, score_tiles(network, tiles, chosen, device), strict=True):
         yield tile, np.asarray(cv2.blur(scores, (5, 5)), np.float32)
 

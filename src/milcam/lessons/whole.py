@@ -1,6 +1,5 @@
 """The paper's two lessons, which show bags and tiles whole."""
 
-from collections.abc import Iterator
 from typing import Protocol
 
 import numpy as np
@@ -10,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 from torch.utils.checkpoint import checkpoint as recomputed
 
-from milcam.io.images import Mask, Pixels
+from milcam.io.images import Pixels
 from milcam.io.packs import Pack, Tile, Tiles, as_bags
 from milcam.nets.device import Device
 from milcam.nets.network import Network
@@ -67,7 +66,7 @@ class PixelLabels(Protocol):
     device: Device
     current: Pack
 
-    def renew(self, round_index: int, teacher: Network) -> Iterator[tuple[Tile, Mask]]: ...
+    def renew(self, round_index: int, teacher: Network) -> None: ...
 
     def loss(self, logits: Tensor, masks: Tensor) -> Tensor: ...
 
@@ -80,8 +79,7 @@ class WholeTiles:
         self.steps_per_epoch = -(-len(labels.tiles.for_unet) // labels.settings.batch_size)
 
     def prepare(self, round_index: int, teacher: Network, rng: Generator) -> None:
-        for _ in self._labels.renew(round_index, teacher):
-            pass
+        self._labels.renew(round_index, teacher)
 
     def batch(self, step: int, rng: Generator) -> list[tuple[Pixels, Pixels]]:
         """Pixels and labels, stacked by size."""

@@ -6,37 +6,42 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from pydensecrf.densecrf import DenseCRF
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from milcam.io.images import Mask, Pixels, Scores
 from milcam.masks.cuts import without_weak_pieces
+from milcam.masks.finding import bar, blocks, find_roots, steadied
 from milcam.settings.stages import Crf
 
-BLOCK, BLOCK_HALO = 2560, 128  # bounds the memory that a huge scan takes
 CANDIDATE_LOGIT = -2.0
 
 
 def refine(image: Pixels, logits: Scores, settings: Crf, root_width: float) -> Mask:
     """The delivered mask. `root_width` is in the image's own pixels."""
-    even = np.float32(logit(settings.threshold))
+    even = np.float32(settings.even)
+    if settings.follow_crests:
+        logits, least = steadied(logits, root_width), settings.least_sureness
+        mask = find_roots(logits, root_width, float(even), None if least == "auto" else least)
+        mask = without_weak_pieces(mask, logits, root_width, settings.least_evidence, float(even))
+        found = mask.copy()
+        for block, shown, inner in blocks(mask.shape) if settings.iterations else ():
+            odds = logits[shown] - bar(logits[shown], root_width, float(even))
+            mask[block] = _refine_block(image[shown], odds, found[shown], settings)[inner]
+        return mask
     mask = logits > even
-    if settings.iterations:
-        for top in range(0, mask.shape[0], BLOCK):
-            for left in range(0, mask.shape[1], BLOCK):
-                above, before = min(top, BLOCK_HALO), min(left, BLOCK_HALO)
-                shown = np.s_[top - above : top + BLOCK + BLOCK_HALO, left - before : left + BLOCK + BLOCK_HALO]
-                refined = _refine_block(image[shown], logits[shown] - even, settings)
-                mask[top : top + BLOCK, left : left + BLOCK] = refined[above:, before:][:BLOCK, :BLOCK]
+    for block, shown, inner in blocks(mask.shape) if settings.iterations else ():
+        odds = logits[shown] - even
+        mask[block] = _refine_block(image[shown], odds, odds > CANDIDATE_LOGIT, settings)[inner]
     return without_weak_pieces(mask, logits, root_width, settings.least_evidence, float(even))
 
 
-def _refine_block(image: Pixels, logits: Scores, settings: Crf) -> Mask:
+def _refine_block(image: Pixels, logits: Scores, candidates: Mask, settings: Crf) -> Mask:
     mask = np.zeros(logits.shape, bool)
     if settings.band is None:
         considered = ~mask
     else:
         reach = np.ones((2 * settings.band + 1,) * 2, np.uint8)
-        considered = cv2.dilate((logits > CANDIDATE_LOGIT).astype(np.uint8), reach) > 0
+        considered = cv2.dilate(candidates.astype(np.uint8), reach) > 0
     rows, columns = np.divmod(np.flatnonzero(considered), logits.shape[1])
     if len(rows):
         mask[rows, columns] = _mean_field(

@@ -1,10 +1,12 @@
 """From score maps to masks."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
-from scipy.special import expit, logit
+from numpy.typing import NDArray
+from scipy.special import expit
 
 from milcam.io.images import Mask, Scores
 from milcam.masks.otsu import otsu
@@ -25,7 +27,7 @@ def cut_attention(maps: Sequence[Scores], settings: PseudoLabels, root_width: fl
 
 def cut_unet(logits: Scores, settings: Unet, root_width: float) -> Mask:
     """The labels that the U-Net gives itself between rounds."""
-    return without_weak_pieces(logits >= logit(settings.threshold), logits, root_width, settings.least_evidence)
+    return without_weak_pieces(logits >= settings.even, logits, root_width, settings.least_evidence)
 
 
 def without_weak_pieces(
@@ -37,13 +39,24 @@ def without_weak_pieces(
     """
     if not least_evidence or not mask.any():
         return mask
+    pieces, kept = weighed_pieces(mask, logits, root_width, even), np.zeros(mask.shape, bool)
+    kept.ravel()[pieces.places] = pieces.evidence[pieces.members] >= least_evidence
+    return kept
+
+
+class Pieces(NamedTuple):
+    places: NDArray[np.intp]  # the mask's pixels, as flat indices
+    members: NDArray[np.int32]  # the piece of each
+    evidence: NDArray[np.float64]  # of each piece
+    excess: NDArray[np.float64]  # its mean log-odds above the threshold
+    outline: NDArray[np.float64]  # its edge pixels: about twice its length
+
+
+def weighed_pieces(mask: Mask, logits: Scores, root_width: float, even: float) -> Pieces:
     levels, places = np.ascontiguousarray(mask).view(np.uint8), np.flatnonzero(mask)
     members = cv2.connectedComponents(levels)[1].ravel()[places] - 1
-    is_edge = cv2.erode(levels, SIDES).ravel()[places] == 0
-    own_widths = 2 * np.bincount(members) / np.bincount(members, is_edge).clip(1)
+    outline = np.bincount(members, cv2.erode(levels, SIDES).ravel()[places] == 0)
     # A thick piece must be longer in proportion, or any bright patch of soil would pass.
-    widths = np.maximum(root_width, own_widths - root_width / 2)
-    evidence = np.bincount(members, np.maximum(logits.ravel()[places] - even, 0)) / widths**2
-    kept = np.zeros(mask.shape, bool)
-    kept.ravel()[places] = evidence[members] >= least_evidence
-    return kept
+    widths = np.maximum(root_width, 2 * np.bincount(members) / outline.clip(1) - root_width / 2)
+    total = np.bincount(members, np.maximum(logits.ravel()[places] - even, 1e-9))
+    return Pieces(places, members, total / widths**2, total / np.bincount(members), outline)

@@ -40,7 +40,7 @@ class Model:
         self.site = Site(**description["site"])
         self.training_looks: list[list[float]] = description["training_looks"]
         settings = description["settings"]
-        self.crf = crf or Crf(**settings["crf"])
+        self.crf = crf or Crf.of_model(settings["crf"])
         self.engine = Engine(folder / WEIGHTS, folder / CPU_GRAPH, device, settings["mixed_precision"], threads, lent)
         self.device, self._parts_at_once = self.engine.device, 1 if threads == 1 else 2
         self.is_on_cpu = self.device.startswith("CPU")

@@ -9,12 +9,15 @@ from milcam.settings.stages import Crf
 
 def applied_crf(description: Record, given: Crf, named: Collection[str]) -> Crf:
     """A key is set if this run has `named` it, or if it differs from its default."""
-    trained, defaults = Crf(**description["settings"]["crf"]), Crf().plain()
+    trained, defaults = Crf.of_model(description["settings"]["crf"]), Crf().plain()
     changes = {key: value for key, value in given.plain().items() if key in named or value != defaults[key]}
     if given.calibrate and not trained.calibrate:
         raise InputError("crf.calibrate is set, but this model was trained without. Train again, or set crf.threshold.")
-    if given.calibrate:
+    if given.calibrate or given.threshold == "auto":
         changes.pop("threshold", None)
     if description["settings"].get("supervision") == "masks":
         changes.pop("least_evidence", None)
+        changes.pop("least_sureness", None)
+    elif "threshold" in changes:  # the stored sureness went with the stored threshold
+        changes.setdefault("least_sureness", "auto")
     return trained.but(**changes)

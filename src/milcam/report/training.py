@@ -109,7 +109,7 @@ def _strip(sample: Sample, results: Results, site: Site, config: Settings) -> St
         pictures["MIL-CAM"] = view.heat(attention)
         pictures["Pseudo-label"] = view.mask(cut_attention([attention], config.pseudo_labels, site.root_width)[0])
     pictures["U-Net"] = view.heat(results.scores("unet", sample))
-    pictures["CRF: the result"] = view.mask(delivered)
+    pictures["The result"] = view.mask(delivered)
     if truth is not None:
         pictures["Against the tracing"] = view.errors(delivered, truth)
     return Strip(f"{sample.image} ({sample.split})", pictures)

@@ -1,15 +1,32 @@
 """The nine stages from labels to scored masks."""
 
-from typing import Annotated, Literal
+import math
+from typing import Annotated, Literal, Self
 
 from pydantic import Field
 
-from milcam.settings.section import Chance, Count, CountOrZero, Positive, Section, Share, ShareBelowOne, Weight, key
+from milcam.settings.section import (
+    Chance,
+    Count,
+    CountOrZero,
+    Plain,
+    Positive,
+    Section,
+    Share,
+    ShareBelowOne,
+    Weight,
+    key,
+)
 
 Auto = Literal["auto"]
 Side = Annotated[int, Field(ge=32)]
 Rounds = Annotated[tuple[Count, ...], Field(min_length=1)]
 Level = Annotated[int, Field(ge=1, le=5)] | Literal["decoder"]
+
+
+def _log_odds(threshold: float | Auto) -> float:
+    """Where there is nothing to fit `auto` to, root and soil are even at a half."""
+    return 0.0 if threshold == "auto" else math.log(threshold / (1 - threshold))
 
 
 class Tiling(Section):
@@ -20,11 +37,11 @@ class Tiling(Section):
     dark_share: Share | Auto = key("auto", "the share of drawn roots that are darker than the soil")
     tile_height: Side = key(384, "of the largest tile, at working scale")
     tile_width: Side = key(384, "of the largest tile, at working scale")
-    classifier_tiles: Count = key(600, "tiles of each label for the classifier; bounds its time and memory")
+    classifier_tiles: Count = key(200, "tiles of each label for the classifier; bounds its time and memory")
     classifier_counts: Literal["tiles", "bags"] = key(
         "tiles", "with `bags`, a root image of several tiles counts once toward `classifier_tiles`"
     )
-    unet_tiles: Count = key(1000, "tiles of each label for the U-Net; bounds its time and memory")
+    unet_tiles: Count = key(400, "tiles of each label for the U-Net; bounds its time and memory")
 
 
 class Schedule(Section):
@@ -79,9 +96,10 @@ class Classifier(Training, Backbone):
 
 class Features(Section):
     level: Level = key("decoder", "the encoder level whose features MIL-CAM uses, or `decoder`")
+    untaught: bool = key(True, "add colour and the encoder as pretrained, which drawn roots never shaped")
     candidates: Count = key(3, "pixels kept for each level and bag")
     score_levels: Annotated[int, Field(ge=0, le=256)] = key(
-        32, "levels of the classifier's score that are sampled beside the 256 green levels"
+        128, "levels of the classifier's score that are sampled beside the 256 green levels"
     )
 
 
@@ -90,14 +108,18 @@ class Bags(Section):
 
 
 class Milcam(Section):
-    start: Literal["classifier", "bag_labels"] = key("classifier", "where the first instance labels come from")
+    start: Literal["classifier", "bag_labels"] = key(
+        "classifier", "correct the classifier's scores, or start afresh from the bag labels"
+    )
     standardize: bool = key(True, "bring features to one scale while fitting")
-    epochs: Count = key(3, "of its SGD")
+    epochs: CountOrZero = key(3, "of its SGD; 0 leaves the classifier's scores as they are")
     batch_size: Count = key(256, "pixels a step")
-    learning_rate: Positive = key(0.05, "of its SGD")
+    learning_rate: Positive = key(0.01, "of its SGD")
     momentum: ShareBelowOne = key(0.9, "of its SGD")
-    root_weight: Positive = key(2.0, "the weight of root instances")
-    least_threshold: ShareBelowOne = key(0.3, "a floor under Otsu's threshold, so that a bag may hold no root")
+    root_weight: Positive = key(1.0, "the weight of root instances")
+    least_threshold: ShareBelowOne = key(
+        0.12, "the least probability of a root instance; from bag labels, a floor under Otsu's threshold"
+    )
 
 
 class PseudoLabels(Section):
@@ -105,30 +127,49 @@ class PseudoLabels(Section):
     least_evidence: Weight = key(
         20.0, "drop a piece whose log-odds add up to less, counted in squares one root width across"
     )
+    doubt: bool = key(
+        True, "take widths from the image, and leave what nearly passed untaught; for `unet.lesson: crops`"
+    )
 
 
 class Unet(Training):
     lesson: Literal["crops", "whole_tiles"] = key("crops", "real and drawn `crops`, or the paper's `whole_tiles`")
     start: Literal["classifier", "fresh"] = key("classifier", "carry on from the classifier, if it has a decoder")
-    rounds: Rounds = key((400, 400, 400), "each round's length; it relabels its tiles between rounds")
+    rounds: Rounds = key((200, 300, 450), "each round's length; it relabels its tiles between rounds")
     averaging: ShareBelowOne = key(0.98, "as for the classifier")
     batch_size: Count = key(6, "real crops or tiles a step")
     alarms_per_tile: Count = key(30, "as for the classifier")
-    drawn_crops: CountOrZero = key(6, "crops with drawn roots a step; 0 also stops blending real crops into soil")
+    doubted_share: ShareBelowOne = key(0.05, "as for the classifier")
+    season_tiles: CountOrZero = key(300, "tiles of the unlabelled, `val` and `test` images that it also labels itself")
+    aged_share: Share = key(0.5, "the share of real crops whose roots are faded and browned")
+    drawn_crops: CountOrZero = key(
+        5, "crops with drawn roots a step; 0 also stops ageing, zooming and blending real crops"
+    )
     soil_crops: CountOrZero = key(2, "plain soil crops a step, beside drawn ones")
     brown_share: Share = key(0.2, "the share of drawn roots that differ from the soil in colour only")
     degrade: bool = key(True, "drain colour from, blur and re-expose some crops")
     root_weight: Positive = key(1.0, "the weight of root pixels in the loss")
     dice_weight: Weight = key(1.0, "the weight of the Dice loss")
-    threshold: Chance = key(0.7, "what counts as root when it relabels")
-    least_evidence: Weight = key(30.0, "as for the pseudo-labels, when it relabels")
+    threshold: Chance | Auto = key("auto", "what counts as root when it relabels; `auto` is fitted to the bags")
+    false_cost: Positive = key(3.0, "for `auto`: the length that root bags must gain for each pixel found in soil bags")
+    least_evidence: Weight = key(0.0, "as for the pseudo-labels, when it relabels")
     relearning_steps: CountOrZero = key(400, "steps in which it then learns your corrections; 0 leaves them untaught")
     mask_length: Count = key(1800, "steps or epochs under `supervision: masks`")
 
+    @property
+    def even(self) -> float:
+        return _log_odds(self.threshold)
+
 
 class Crf(Section):
-    iterations: CountOrZero = key(2, "mean-field steps; 0 turns the CRF off")
-    threshold: Chance = key(0.3, "the U-Net's probability at which root and soil are even")
+    iterations: CountOrZero = key(
+        0, "mean-field steps of the dense CRF, which moves edges and erases the thinnest roots"
+    )
+    threshold: Chance | Auto = key(
+        "auto", "the U-Net's probability at which root and soil are even; `auto` is fitted to the bags"
+    )
+    false_cost: Positive = key(2.5, "as for the U-Net; less finds more roots, and more false ones")
+    follow_crests: bool = key(True, "find faint roots at `threshold`, but end clear ones where their scores fall away")
     calibrate: bool = key(False, "choose `threshold` by the `val` masks, on which the result then depends")
     certainty: Annotated[float, Field(gt=0.5, lt=1)] | None = key(
         None, "give every pixel this certainty in place of the U-Net's own, as the paper does"
@@ -139,7 +180,19 @@ class Crf(Section):
     colour_difference: Positive = key(13.0, "of the appearance kernel, in 8-bit levels")
     colour_weight: Weight = key(1.5, "of the appearance kernel")
     band: CountOrZero | None = key(3, "refine only this many pixels around possible roots; `null` is all")
-    least_evidence: Weight = key(50.0, "as for the pseudo-labels; not applied under `supervision: masks`")
+    least_evidence: Weight = key(0.0, "as for the pseudo-labels; `supervision: masks` applies none")
+    least_sureness: Weight | Auto = key(
+        "auto", "with `follow_crests`, drop a piece whose mean log-odds pass `threshold` by less; `auto` goes with it"
+    )
+
+    @classmethod
+    def of_model(cls, stored: Plain) -> Self:
+        """Models of format 1 did not follow crests."""
+        return cls.model_validate({"follow_crests": False} | stored)
+
+    @property
+    def even(self) -> float:
+        return _log_odds(self.threshold)
 
 
 class Evaluation(Section):

@@ -1,7 +1,6 @@
 """Stage 3: the classifier's features, for a few random pixels of each level in each bag. No full map is stored."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,21 +12,22 @@ from torch.nn import functional
 
 from milcam.io.packs import Tile, Tiles, as_bags
 from milcam.nets.device import Device
-from milcam.nets.inference import on_device
-from milcam.nets.network import Network
+from milcam.nets.sight import Sight
 from milcam.parallel import progress
 from milcam.settings.stages import Features
 from milcam.stages.bags import GREEN_LEVELS, Instances, first_per_level
 
 
-def extract_features(network: Network, tiles: Tiles, settings: Features, seed: int, device: Device, path: Path) -> None:
-    on_device(network.eval(), device)
-    bags = as_bags(tiles.for_classifier)
-    parts = [
-        _bag_candidates(network, tiles, bag, settings, device, default_rng([seed, bag[0].bag]))
-        for bag in progress(bags, "Extracting features", len(bags))
-    ]
-    Instances.joined(parts).save(path)
+def bag_candidates(
+    sight: Sight, tiles: Tiles, chosen: Sequence[Tile], settings: Features, seed: int, device: Device
+) -> Instances:
+    bags = as_bags(chosen)
+    return Instances.joined(
+        [
+            _bag_candidates(sight, tiles, bag, settings, device, default_rng([seed, bag[0].bag]))
+            for bag in progress(bags, "Extracting features", len(bags))
+        ]
+    )
 
 
 def features_at(maps: Tensor, pixels: NDArray[np.intp], shape: tuple[int, int]) -> Tensor:
@@ -40,16 +40,15 @@ def features_at(maps: Tensor, pixels: NDArray[np.intp], shape: tuple[int, int]) 
 
 @torch.no_grad()
 def _bag_candidates(
-    network: Network, tiles: Tiles, bag: Sequence[Tile], settings: Features, device: Device, rng: Generator
+    sight: Sight, tiles: Tiles, bag: Sequence[Tile], settings: Features, device: Device, rng: Generator
 ) -> Instances:
     """Keep the pixels with the smallest random keys, which is a uniform draw over the whole bag, tile by tile."""
     parts, all_keys, count = [], [], settings.candidates
     for tile in bag:
         pixels = tiles.pixels.read(tile)
         with device.autocast():
-            images = device.images(pixels[None])
-            maps = network.levels(images)
-            scores = network.own_logits(maps, images).cpu().numpy().ravel() if network.architecture.decoder else None
+            logits, maps = sight(device.images(pixels[None]))
+        scores = logits.cpu().numpy().ravel() if sight.network.architecture.decoder else None
         keys = rng.random(tile.height * tile.width)
         order = np.argsort(keys)
         levels: list[NDArray[Any]] = [pixels[..., 1].ravel()]
@@ -57,7 +56,9 @@ def _bag_candidates(
             levels.append(GREEN_LEVELS + _score_level(scores, settings.score_levels))
         for level in levels:
             chosen = order[first_per_level(level[order], count)]
-            vectors = features_at(maps[settings.level][0], chosen, (tile.height, tile.width)).cpu().numpy()
+            vectors = (
+                torch.cat([features_at(own[0], chosen, (tile.height, tile.width)) for own in maps], 1).cpu().numpy()
+            )
             prior = np.full(len(chosen), np.nan, np.float32) if scores is None else scores[chosen]
             labels = np.full(len(chosen), tile.bag), np.full(len(chosen), tile.is_root)
             parts.append(Instances(vectors, *labels, level[chosen].astype(np.int16), prior))

@@ -4,7 +4,7 @@ import logging
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,13 +14,13 @@ from numpy.random import Generator, default_rng
 from skimage.morphology import skeletonize
 
 from milcam.io.boxes import Box, cut_into_tiles
-from milcam.io.files import write_json, written
+from milcam.io.files import written
 from milcam.io.images import Pixels, image_shape, read_image, read_mask, read_visible, rescale, scaled_shape
-from milcam.io.packs import Pack, Site, Tile, Tiles, label_pack
+from milcam.io.packs import Pack, Site, Tile, Tiles, label_pack, write_index
 from milcam.lessons import survey
 from milcam.parallel import progress, threaded
 from milcam.settings.stages import Tiling
-from milcam.study.manifest import Region, Sample, Study
+from milcam.study.manifest import Region, Sample, Study, stable_hash
 
 log = logging.getLogger(__name__)
 
@@ -53,16 +53,18 @@ def make_tiles(
         bags = [Bag(sample, Region(None, True, sample.place)) for sample in samples]
     else:
         bags = [Bag(sample, region) for sample in samples for region in study.regions[sample.name]]
-    bags = [bags[position] for position in rng.permutation(len(bags))]
 
-    look = _root_look(bags, settings, supervision, threads)
-    shortest_side = max(min(image_shape(bag.sample.path)) for bag in bags[:SURVEY_BAGS])
+    # The same bags whatever the seed, or luck would pick the working scale.
+    surveyed = sorted(bags, key=lambda bag: stable_hash(f"{bag.sample.image} {bag.region.box}"))
+    look = _root_look(surveyed, settings, supervision, threads)
+    shortest_side = max(min(image_shape(bag.sample.path)) for bag in surveyed[:SURVEY_BAGS])
     scale = working_scale(look.width, shortest_side) if settings.scale == "auto" else settings.scale
     log.info("Roots are about %.1f px wide. The working scale is %.2f.", look.width, scale)
+    bags = [bags[position] for position in rng.permutation(len(bags))]
     drawn = [item for is_root in (True, False) for item in _draw(bags, is_root, scale, settings, rng)]
-    tiles = _with_likeness(_pack(drawn, scale, threads, pixels), Pack(pixels, 3))
-    site = Site(scale, look.width, look.dark_share)
-    write_json(index, {"site": asdict(site), "tiles": [asdict(tile) for tile in tiles]})
+    tiles = _with_likeness(pack_tiles(drawn, scale, threads, pixels), Pack(pixels, 3))
+    log.info("Packed %(True)d root and %(False)d soil tiles.", Counter(str(tile.is_root) for tile in tiles))
+    write_index(index, Site(scale, look.width, look.dark_share), tiles)
 
 
 def pack_masks(study: Study, tiles: Tiles, path: Path) -> None:
@@ -152,13 +154,17 @@ def _draw(bags: Sequence[Bag], is_root: bool, scale: float, settings: Tiling, rn
     for bag in own:
         if not any(uses()):
             break
-        boxes = cut_into_tiles(_scaled_box(bag, scale), settings.tile_height, settings.tile_width)
+        boxes = cut_bag(bag, scale, settings)
         # Every tile of a soil region is known to be soil, and so is a bag of its own.
         for part in [boxes] if is_root else [[boxes[position]] for position in rng.permutation(len(boxes))]:
             if any(uses()):
                 drawn.append(Drawn(bag, part, *uses()))
                 count += len(part)
     return drawn
+
+
+def cut_bag(bag: Bag, scale: float, settings: Tiling) -> list[Box]:
+    return cut_into_tiles(_scaled_box(bag, scale), settings.tile_height, settings.tile_width)
 
 
 def _scaled_box(bag: Bag, scale: float) -> Box:
@@ -171,7 +177,7 @@ def _scaled_box(bag: Bag, scale: float) -> Box:
     return Box(left, top, max(1, right - left), max(1, bottom - top))
 
 
-def _pack(drawn: Sequence[Drawn], scale: float, threads: int, path: Path) -> list[Tile]:
+def pack_tiles(drawn: Sequence[Drawn], scale: float, threads: int, path: Path) -> list[Tile]:
     by_image: dict[Sample, list[tuple[int, Drawn]]] = {}
     for number, item in enumerate(drawn):
         by_image.setdefault(item.bag.sample, []).append((number, item))
@@ -189,7 +195,6 @@ def _pack(drawn: Sequence[Drawn], scale: float, threads: int, path: Path) -> lis
                     uses = item.for_classifier, item.for_unet
                     tiles.append(Tile(sample.image, number, item.bag.region.is_root, *box, offset, *uses))
                     offset += box.width * box.height
-    log.info("Packed %(True)d root and %(False)d soil tiles.", Counter(str(tile.is_root) for tile in tiles))
     return tiles
 
 

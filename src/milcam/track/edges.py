@@ -49,7 +49,7 @@ def snapped(picture: Pixels, chances: Values, tracked: Mask, superpixel_count: i
     width = math.sqrt(picture.size / 3 / superpixel_count)
     kernels = settings.model_dump(exclude={"colour_reach"})
     kernels |= {"smooth_distance": width / 2, "colour_distance": settings.colour_reach * width}
-    field = Crf(**kernels, threshold=THRESHOLD, band=round(2 * width), certainty=None, least_evidence=0)
+    field = Crf(**kernels, threshold=THRESHOLD, band=round(2 * width), certainty=None, follow_crests=False)
     return refine(picture, resize(logit(softened.clip(1 - SUREST, SUREST)), picture.shape), field, width)
 
 
