@@ -113,7 +113,7 @@ def _patches(first: Scores, second: Scores, onto: Affine) -> tuple[Points, Point
     for top, left in ((top, left) for top in tops for left in lefts):
         patch = first[top : top + PATCH, left : left + PATCH]
         around = laid[top : top + PATCH + 2 * SEARCH, left : left + PATCH + 2 * SEARCH]
-        if min(np.count_nonzero(patch), np.count_nonzero(around[SEARCH:-SEARCH, SEARCH:-SEARCH])) < 0.7 * PATCH**2:
+        if min(cv2.countNonZero(patch), cv2.countNonZero(around[SEARCH:-SEARCH, SEARCH:-SEARCH])) < 0.7 * PATCH**2:
             continue
         scores = cv2.matchTemplate(around, patch, cv2.TM_CCORR_NORMED)
         _, peak, _, (x, y) = cv2.minMaxLoc(scores)
