@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 
 def measured(command: list[str], log: Path) -> Record:
-    """Wall time, and the peak memory of the largest process."""
+    """Wall time, the processor time of all its processes, and the peak memory of the largest process."""
     log.parent.mkdir(parents=True, exist_ok=True)
     start = time.perf_counter()
     with log.open("a") as stream:
@@ -21,7 +21,8 @@ def measured(command: list[str], log: Path) -> Record:
         _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"A run failed. See {log}.")
-    return {"seconds": time.perf_counter() - start, "peak_mb": round(usage.ru_maxrss / 1024)}
+    times = {"seconds": time.perf_counter() - start, "cpu_seconds": usage.ru_utime + usage.ru_stime}
+    return times | {"peak_mb": round(usage.ru_maxrss / 1024)}
 
 
 def snakemake(study: Path, arguments: list[str], config: list[str], cores: int) -> Record:

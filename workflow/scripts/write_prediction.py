@@ -1,3 +1,4 @@
+import gc
 from functools import partial
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from milcam.report.prediction import write_prediction
 from milcam.report.profiles import write_profiles
 from milcam.wiring import frozen
 
+gc.disable()  # it would sweep a season's records over and over, and they hold no cycles
 with job(snakemake) as (inputs, outputs, params):
     config, study = frozen.SETTINGS.read(), frozen.SEASON.read()
     model, by = read_description(config.model), config.summary.by

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 Record = dict[str, Any]
+PLAIN = (str, int, type(None))  # tried first: the abstract types are slow, and a table may have a million cells
 
 
 @contextmanager
@@ -67,12 +68,16 @@ def read_table(path: Path) -> list[Record]:
 
 
 def _cell(value: Any) -> str:
-    if isinstance(value, Real) and not isinstance(value, Integral):
+    if isinstance(value, float) or (not isinstance(value, PLAIN) and _is_fraction(value)):
         return _decimal(float(value))
     text = "" if value is None else str(value)
     # A spreadsheet would run these as formulas.
     is_formula = text.startswith(("=", "+", "-", "@", "\t", "\r")) and not re.fullmatch(r"[+-][\d.,]*(e[+-]\d+)?", text)
     return f"'{text}" if is_formula else text
+
+
+def _is_fraction(value: Any) -> bool:
+    return isinstance(value, Real) and not isinstance(value, Integral)
 
 
 def _decimal(value: float) -> str:

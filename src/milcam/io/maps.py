@@ -9,9 +9,9 @@ STEPS_PER_UNIT = 32
 PLAIN_SOIL = -6.0  # flattening everything below this makes a season's maps small
 
 
-def rounded(logits: Scores, floor: float = -SCORE_LIMIT) -> Scores:
+def rounded(logits: Scores, floor: float = -SCORE_LIMIT, out: Scores | None = None) -> Scores:
     """What survives storage."""
-    steps = np.asarray(logits.clip(floor, SCORE_LIMIT), np.float32)
+    steps = np.asarray(logits.clip(floor, SCORE_LIMIT, out), np.float32)
     steps *= STEPS_PER_UNIT
     return np.divide(np.rint(steps, out=steps), STEPS_PER_UNIT, out=steps)
 

@@ -29,7 +29,7 @@ class Engine:
     def scores(self, image: Pixels, scale: float) -> Scores:
         """Log-odds at the working scale, as they come back from storage."""
         (logits,) = self.scorer([rescale(image, scale)])
-        return rounded(logits, PLAIN_SOIL)
+        return rounded(logits, PLAIN_SOIL, out=logits)
 
 
 def _cpu_scorer(graph: Path, threads: int) -> tuple[Scorer, str]:

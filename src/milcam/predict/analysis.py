@@ -81,13 +81,13 @@ def segment(model: Model, photo: Photo) -> Arrays:
         place = scaled_place(part.place, shape, odds.shape)
         mask[part.place], odds[place] = part.mask, resize(odds_levels(part.log_odds), odds[place].shape)
         faint.append(faint_pixels(model, part))
-    photo.let_go()
+    photo.segmented(mask)
     return {"mask": as_array(encode_png(mask)), "odds": as_array(encode_png(odds)), "faint": np.hstack(faint)}
 
 
 def measure(model: Model, sample: Sample, photo: Photo, earlier: Arrays, correction: Path | None) -> Arrays:
     glance, png = photo.glance, earlier["mask"]
-    mask = decode_png(png.tobytes()) > 0
+    mask = decode_png(png.tobytes()) > 0 if photo.mask is None else photo.mask
     visible = read_visible(sample.exclude, mask.shape)
     if correction or sample.exclude:
         png = as_array(encode_png(mask := corrected(mask, correction) & visible))

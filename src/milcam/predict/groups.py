@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import cache
 from itertools import count
 
 from milcam.errors import InputError
@@ -25,7 +26,7 @@ def natural(text: str) -> list[str]:
 
 
 def text_of(row: Record, column: str) -> str:
-    return "" if row.get(column) is None else str(row[column])
+    return "" if (cell := row.get(column)) is None else str(cell)
 
 
 def tube_of(row: Record) -> Key:
@@ -48,7 +49,7 @@ def grouped(rows: Iterable[Record], by: Sequence[str]) -> dict[Key, list[Record]
 
 def shared_columns(groups: Iterable[Sequence[Record]], columns: Iterable[str]) -> list[str]:
     """Those that are the same throughout each group, and so can stand in a table of groups."""
-    every = list(groups)
+    every = [own for own in groups if len(own) > 1]
     return [column for column in columns if all(len({text_of(row, column) for row in own}) == 1 for own in every)]
 
 
@@ -85,10 +86,12 @@ def number_in(row: Record, column: str) -> float | None:
     return _number(text_of(row, column))
 
 
+@cache
 def _number(cell: str) -> float | None:
     return float(cell) if re.fullmatch(r"-?\d+(\.\d+)?(e-\d+)?", cell) else None
 
 
+@cache
 def _order(cell: str) -> tuple[bool, float, list[str]]:
     """Text that starts with a number goes by it, other text comes before, and an empty cell last."""
     number = _number(cell.partition(" ")[0])
@@ -105,6 +108,7 @@ def _depth_classes(rows: Sequence[Record], edges_cm: Sequence[float]) -> list[st
     width = next(width for width in widths if width * MOST_DEPTH_CLASSES > deepest)
     edges = sorted({0, *edges_cm}) if edges_cm else range(0, width * MOST_DEPTH_CLASSES + 1, width)
 
+    @cache
     def title(depth: float) -> str:
         if (position := bisect_right(edges, depth)) == 0:
             return "above ground"

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -42,7 +43,7 @@ class Model:
         settings = description["settings"]
         self.crf = crf or Crf.of_model(settings["crf"])
         self.engine = Engine(folder / WEIGHTS, folder / CPU_GRAPH, device, settings["mixed_precision"], threads, lent)
-        self.device, self._parts_at_once = self.engine.device, 1 if threads == 1 else 2
+        self.device, self._threads = self.engine.device, threads
         self.is_on_cpu = self.device.startswith("CPU")
 
     def segment(self, image: Pixels) -> Mask:
@@ -57,7 +58,8 @@ class Model:
         _require_rgb(image)
         halo = round(PART_HALO / min(self.site.scale, 1))
         cuts = product(*(spans(length, max(PART_SIDE, 8 * halo), halo, 8) for length in image.shape[:2]))
-        return threaded(lambda cut: self._part(image, *cut), cuts, self._parts_at_once)
+        work = partial(self._part, image)
+        return map(work, cuts) if self._threads == 1 else threaded(work, cuts, 2)
 
     def log_odds(self, image: Pixels) -> Scores:
         """The U-Net's scores before the CRF, at the working scale."""
@@ -67,7 +69,8 @@ class Model:
     def refine(self, image: Pixels, log_odds: Scores) -> Mask:
         return refine(image, resize(log_odds, image.shape), self.crf, self.site.root_width)
 
-    def _part(self, image: Pixels, rows: Span, columns: Span) -> Part:
+    def _part(self, image: Pixels, cut: tuple[Span, ...]) -> Part:
+        rows, columns = cut
         logits = self.log_odds(shown := image[rows.shown, columns.shown])
         mask = self.refine(shown, logits)[rows.kept_within_shown, columns.kept_within_shown]
         kept = scaled_place((rows.kept_within_shown, columns.kept_within_shown), shown.shape, logits.shape)

@@ -17,9 +17,9 @@ def tinted(image: Pixels, mask: Mask) -> Pixels:
         mask = (
             cv2.resize(cv2.dilate(mask.view(np.uint8), reach), image.shape[1::-1], interpolation=cv2.INTER_NEAREST) > 0
         )
-    picture, roots = image.copy(), np.flatnonzero(mask)
-    pixels = picture.reshape(-1, 3)
-    pixels[roots] = pixels[roots] // 2 + CYAN // 2
+    picture, starts = image.copy(), 3 * np.flatnonzero(mask)
+    for channel, tint in enumerate(CYAN):
+        picture.put(starts + channel, picture.take(starts + channel) // 2 + tint // 2)
     return picture
 
 

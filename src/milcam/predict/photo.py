@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from milcam.io.images import Pixels, read_image
+from milcam.io.images import Mask, Pixels, read_image
 from milcam.predict.familiarity import Patch, patches_of
 from milcam.predict.overlays import shrunk
 
@@ -17,6 +17,7 @@ class Glance(NamedTuple):
 class Photo:
     def __init__(self, path: Path, scale: float) -> None:
         self.path, self._scale = path, scale
+        self.mask: Mask | None = None  # the model's own, if it was just made
 
     @cached_property
     def pixels(self) -> Pixels:
@@ -28,6 +29,6 @@ class Photo:
         del self.pixels
         return Glance(shrunk(pixels), patches_of(pixels, self._scale))
 
-    def let_go(self) -> Glance:
-        """A huge scan must make room for its masks."""
-        return self.glance
+    def segmented(self, mask: Mask) -> None:
+        """A huge scan must now make room for the work on its mask."""
+        self.mask, _ = mask, self.glance

@@ -49,6 +49,7 @@ def save_figure(figure: Figure, values: Sequence[Record], stem: Path) -> None:
         for suffix, undated in ((".svg", {"Date": None}), (".pdf", {"CreationDate": None})):
             with written(stem.with_name(stem.name + suffix)) as partial:
                 figure.savefig(partial, metadata=undated)
+            figure.set_layout_engine(None)  # the layout stands, and takes longer than the drawing
     write_table(stem.with_name(f"{stem.name}.tsv"), values)
 
 

@@ -29,7 +29,8 @@ REMOVABLE = _removable()
 def thinned(levels: NDArray[np.uint8], edge: Indices) -> Indices:
     """The skeleton's flat pixels. `levels` is `bordered`, and is thinned in place."""
     flat, offsets = levels.ravel(), (AROUND @ (levels.shape[1], 1)).tolist()
-    earlier = latest = np.unique(edge)
+    edge = np.sort(edge)
+    earlier = latest = edge[np.diff(edge, prepend=-1) > 0]
     removable, other = REMOVABLE
     while len(earlier) or len(latest):
         # A pixel is tried in the two passes after a neighbour has gone.

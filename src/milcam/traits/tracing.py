@@ -32,7 +32,7 @@ class Tracing:
     def steps(self) -> tuple[Line, Line]:
         """The points at which the lines' steps start, and those at which they end."""
         starts = np.delete(np.arange(len(self.points)), self.line_ends - 1)
-        return self.points[starts], self.points[starts + 1]
+        return self.points.take(starts, axis=0), self.points.take(starts + 1, axis=0)
 
 
 def trace(mask: Mask) -> Tracing:
@@ -63,8 +63,9 @@ def _centre_lines(skeleton: Skeleton, paths: Paths, width: int, inside: Inside) 
     radii = (ranked[firsts + paths.counts * 3 // 4] - offsets).round(4) / 2
     # Thinning bends a path's last pixels towards a corner, so they are dropped and the tip is found afresh.
     unsure = np.minimum(np.rint(1.5 * radii).astype(int) + 1, (paths.counts - 2) // 3).clip(0)
-    counts, sigmas = paths.counts - unsure * is_tip.sum(axis=0), np.maximum(2, 0.8 * radii)
-    rough = rough[ranges(firsts + unsure * is_tip[0], counts)]
+    counts = paths.counts - unsure * is_tip.sum(axis=0)
+    sigmas = 2 ** (np.rint(4 * np.log2(np.maximum(2, 0.8 * radii))) / 4)  # few values, for each takes a pass
+    rough = rough.take(ranges(firsts + unsure * is_tip[0], counts), axis=0)
     points = _smoothed(rough, counts, sigmas)
     # Smoothing cuts the inside of a bend, and this gives it back.
     points[:, :2] += _smoothed((rough - points)[:, :2], counts, 1.5 * sigmas)
@@ -89,24 +90,25 @@ def _centre_lines(skeleton: Skeleton, paths: Paths, width: int, inside: Inside) 
     owners = np.concatenate([np.repeat(numbers, counts), tipped[tips], numbers[counts == 1]])
     parts = np.concatenate([np.ones(len(points), int), 2 * sides[tips], np.full(len(lone), 2)])
     order = np.argsort(3 * owners + parts, kind="stable")
-    return np.vstack([points, added, points[lone] + 2 * half])[order], owners[order]
+    return np.vstack([points, added, points[lone] + 2 * half]).take(order, axis=0), owners[order]
 
 
 def _smoothed(points: Line, counts: Indices, sigmas: Floats) -> Line:
     """Pixel steps zigzag, and summing them overstates length by up to 8 %. Each line's two ends stay where they are."""
-    smooth, firsts = np.empty_like(points), counts.cumsum() - counts
+    columns = np.ascontiguousarray(points.T)
+    smooth, firsts = np.empty_like(columns), counts.cumsum() - counts
     reaches = np.minimum(np.rint(3 * sigmas).astype(int), counts - 1)
-    kinds, kind_of = np.unique(reaches + 1j * sigmas.round(1), return_inverse=True)
+    kinds, kind_of = np.unique(reaches + 1j * sigmas, return_inverse=True)
     for number, kind in enumerate(kinds):
         reach, alike = int(kind.real), np.flatnonzero(kind_of == number)
         kernel, spans = np.exp(-0.5 * (np.arange(-reach, reach + 1) / kind.imag) ** 2), counts[alike] + 2 * reach
         wanted = ranges(firsts[alike] - reach, spans)
         nearest = wanted.clip(np.repeat(firsts[alike], spans), np.repeat(firsts[alike] + counts[alike] - 1, spans))
-        padded, is_own = points[2 * nearest - wanted], wanted == nearest
-        padded[:, :2] = 2 * points[nearest, :2] - padded[:, :2]
-        for column, values in enumerate(padded.T):
-            smooth[wanted[is_own], column] = np.convolve(values, kernel / kernel.sum(), "same")[is_own]
-    return smooth
+        mirrored, own = 2 * nearest - wanted, np.flatnonzero(wanted == nearest)
+        for column, values in enumerate(columns):
+            padded = 2 * values[nearest] - values[mirrored] if column < 2 else values[mirrored]
+            smooth[column][wanted[own]] = np.convolve(padded, kernel / kernel.sum(), "same")[own]
+    return smooth.T
 
 
 def _diameter_corrections(points: Line, owners: Indices, pieces: Indices, areas: Floats) -> Floats:
