@@ -1,5 +1,7 @@
 # Which images and model `predict` works on. The model is no input file, or a stale one would be retrained.
 
+from contextlib import suppress
+
 from milcam.io.model import read_description
 from milcam.predict.operating_point import applied_crf
 from milcam.predict.places import described, pixel_size
@@ -115,5 +117,6 @@ def mention_classifiers_at_chance():
 
 
 onsuccess:
-    mention_classifiers_at_chance()
-    mention_warnings()
+    with suppress(FileNotFoundError):  # as after --until or --touch
+        mention_classifiers_at_chance()
+        mention_warnings()

@@ -12,6 +12,7 @@ from milcam.parallel import threaded
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+IDLE_SECONDS = 300  # a process would otherwise outlive a job that is killed
 
 
 def in_processes(
@@ -34,7 +35,7 @@ def _attempts(
     # A pool fails as a whole when one of its processes dies, so each process is a pool.
     idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
     for _ in range(processes := min(processes, len(batches))):
-        idle.put(ProcessPoolExecutor(1))
+        idle.put(ProcessPoolExecutor(1, timeout=IDLE_SECONDS))
 
     def attempt(batch: Sequence[Item]) -> tuple[Sequence[Item], list[Result] | None]:
         pool = idle.get()
@@ -42,7 +43,7 @@ def _attempts(
             return batch, pool.submit(work, batch).result()
         except BrokenExecutor:
             pool.shutdown()
-            pool = ProcessPoolExecutor(1)
+            pool = ProcessPoolExecutor(1, timeout=IDLE_SECONDS)
             return batch, None
         finally:
             idle.put(pool)
