@@ -7,6 +7,7 @@ from milcam.predict.operating_point import applied_crf
 from milcam.predict.places import described, pixel_size
 from milcam.settings.config import Settings
 from milcam.settings.predict import Measuring
+from milcam.study.manifest import MOST_SHARDS
 from milcam.study.season import load_season
 from milcam.study.tracings import read_traced_lengths
 
@@ -37,7 +38,8 @@ def season_shards():
     samples = season().samples
     sizes = [(stamp(sample.path) or [0])[0] for sample in samples[:: -(-len(samples) // 100)]]
     weight = min(1, max(0.2, sum(sizes) / len(sizes) / 1e6))
-    return into_shards(samples, shard_count(weight * len(samples)))
+    # A new number of shards redoes them all, so it only ever doubles.
+    return into_shards(samples, min(MOST_SHARDS, 2 ** (shard_count(weight * len(samples)) - 1).bit_length()))
 
 
 def prediction_shards(wildcards):

@@ -35,7 +35,8 @@ def find_roots(logits: Scores, root_width: float, even: float, least_sureness: f
 
 def steadied(logits: Scores, root_width: float) -> Scores:
     """A ragged edge would give the centre line spurs, and so length."""
-    return np.asarray(cv2.GaussianBlur(logits.clip(PLAIN_SOIL), (0, 0), SMOOTHING * root_width), np.float32)
+    floored = logits.clip(PLAIN_SOIL)
+    return np.asarray(cv2.GaussianBlur(floored, (0, 0), SMOOTHING * root_width, floored), np.float32)
 
 
 def sureness(pieces: Pieces) -> NDArray[np.float64]:
@@ -58,8 +59,9 @@ def crests(logits: Scores, root_width: float, even: float) -> Mask:
 def bar(logits: Scores, root_width: float, even: float) -> Scores:
     """The log-odds that each pixel must pass."""
     side = 2 * max(2, round(CREST_REACH * root_width)) + 1
-    crest = cv2.dilate(logits, np.ones((side, side), np.uint8))
-    return np.asarray((crest - DROP).clip(even, max(even, EDGE_LOGIT)), np.float32)
+    crest = np.asarray(cv2.dilate(logits, np.ones((side, side), np.uint8)), np.float32)
+    crest -= DROP
+    return crest.clip(even, max(even, EDGE_LOGIT), out=crest)
 
 
 def unrest(logits: Scores, root_width: float) -> Scores:

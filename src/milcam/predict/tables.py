@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from milcam.errors import refuse
+from milcam.errors import InputError, refuse
 from milcam.io.files import Record, read_json, with_details
 from milcam.predict.groups import grouped, natural, shared_columns, text_of, window_of
 from milcam.predict.summary import per_area, unit_of
@@ -56,6 +56,8 @@ def read_records(shards: Iterable[Path]) -> dict[str, Record]:
 
 def gathered(shards: Iterable[Path], samples: Sequence[Sample], details: Sequence[Record]) -> Season:
     records = read_records(shards)
+    if any(sample.name not in records for sample in samples):
+        raise InputError("New images were missed, as when .snakemake/ is lost. Add --forcerun predict_images.")
     images = [Measured(sample, own, records[sample.name]) for sample, own in zip(samples, details, strict=True)]
     images.sort(key=lambda image: natural(image.sample.image))
     failed = [image for image in images if "error" in image.record]
