@@ -85,7 +85,8 @@ def benchmark(source: Path, trained: Path, options: argparse.Namespace) -> Recor
     shutil.rmtree(study := options.out / source.name, ignore_errors=True)
     shutil.copytree(trained, study)
     correct(source, study, options.count, study / "corrections")
-    cost = snakemake(study, ["evaluation"], sheets_of(source), options.cores)
+    # By time alone, so that a study from slightly other code is not trained again.
+    cost = snakemake(study, ["evaluation", "--rerun-triggers", "mtime"], sheets_of(source), options.cores)
     relearning = float(read_table(study / "results/benchmarks/relearn/main.tsv")[0]["s"])
     return {
         "set": source.name,

@@ -102,7 +102,7 @@ unet:
   threshold: auto  # what counts as root when it relabels; `auto` is fitted to the bags
   false_cost: 3.0  # for `auto`: the length that root bags must gain for each pixel found in soil bags
   least_evidence: 0.0  # as for the pseudo-labels, when it relabels
-  relearning_steps: 400  # steps in which it then learns your corrections; 0 leaves them untaught
+  relearning_steps: 300  # steps in which it then learns your corrections; 0 leaves them untaught
   mask_length: 1800  # steps or epochs under `supervision: masks`
 
 crf:

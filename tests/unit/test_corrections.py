@@ -70,20 +70,23 @@ def test_pixels_that_taught_the_model_are_not_scored(tmp_path):
         assert truth.sum() == visible.sum() == counted
 
 
-def test_corrections_teach_roots_in_other_images(example, tiles, cpu, tmp_path):
-    pairs = [
-        (path, np.asarray(Image.open(example / f"masks/{path.stem}.png")) > 0) for path in example.glob("images/*")
-    ]
-    *taught, (unseen, truth) = sorted((pair for pair in pairs if pair[1].any()), key=lambda pair: pair[0])[:7]
-    for path, root in taught:
-        write_correction(tmp_path / f"{path.stem}.png", Correction(root, ~root))
-    network = new_network(config_with(TINY).classifier, None, 0)
-    samples = [Sample("", path, "", correction=tmp_path / f"{path.stem}.png") for path, _ in taught]
+def test_the_network_follows_corrections_in_other_images(example, tiles, cpu, tmp_path):
+    """A blue band is like nothing else that it is shown, so only the corrections can say what it is."""
+    images, band = [], np.zeros((128, 160), bool)
+    band[60:70, 20:140] = True
+    for path in sorted(example.glob("images/*"))[:5]:
+        Image.fromarray(np.where(band[..., None], np.uint8([40, 60, 200]), read_image(path))).save(
+            marked := tmp_path / f"{path.stem}.png"
+        )
+        images.append(marked)
+    config = config_with(TINY)
 
-    def contrast():
-        (logits,) = score_images(network, [read_image(unseen)], cpu)
-        return logits[truth].mean() - logits[~truth].mean()
+    def score_after(said):
+        write_correction(tmp_path / "said.png", said)
+        samples = [Sample("", path, "", correction=tmp_path / "said.png") for path in images[1:]]
+        network, settings = new_network(config.classifier, None, 0), config.unet.but(threshold=0.5)
+        relearn(network, tiles, tiles, samples, settings, 0, cpu, Checkpoint(tmp_path / "state"))
+        return next(score_images(network, [read_image(images[0])], cpu))[band].mean()
 
-    assert abs(contrast()) < 0.3
-    relearn(network, tiles, samples, 40, 0, cpu, Checkpoint(tmp_path / "state"))
-    assert contrast() > 1
+    nothing = np.zeros_like(band)
+    assert score_after(Correction(band, nothing)) > score_after(Correction(nothing, band)) + 0.5

@@ -54,3 +54,9 @@ def test_a_click_removes_one_whole_piece_and_no_other(seed, point):
     if stroke:
         pieces = ndimage.label(mask, np.ones((3, 3)))[0]
         assert np.array_equal(painted(stroke)[1] & mask, pieces == pieces[*pixels[distances.argmin()]])
+
+
+def test_a_short_drag_paints_no_blob():
+    patch = np.hypot(*(np.indices((200, 200)) - 100)) < 35
+    image = np.repeat((80 + 60 * patch).astype(np.uint8)[..., None], 3, axis=2)
+    assert add_root(image, [(94, 100), (106, 100)]).root.any(axis=1).sum() <= 7

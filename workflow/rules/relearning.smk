@@ -3,6 +3,7 @@ rule relearn:
     input:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
+        season=season_files,
         unet=upstream("unet", "network.safetensors"),
     output:
         network="results/stages/unet/{variant}/corrected.safetensors",
@@ -19,7 +20,7 @@ rule relearn:
         runtime=minutes(relearning_job),
         gpu=1,
     params:
-        steps=lambda wildcards: config_of(wildcards).unet.relearning_steps,
+        settings=settings("unet"),
         seed=settings("seed"),
         mixed_precision=settings("mixed_precision"),
         rows=lambda wildcards: study().digest(teaching_corrections(), "correction"),

@@ -574,7 +574,7 @@ $defs:
         enum: [adamw, adam, sgd]
         title: Optimizer
         type: string
-      relearning_steps: {default: 400, description: steps in which it then learns your corrections; 0 leaves them untaught,
+      relearning_steps: {default: 300, description: steps in which it then learns your corrections; 0 leaves them untaught,
         minimum: 0, title: Relearning Steps, type: integer}
       root_weight: {default: 1.0, description: the weight of root pixels in the loss, exclusiveMinimum: 0, title: Root Weight,
         type: number}
@@ -824,7 +824,7 @@ properties:
       mask_length: 1800
       momentum: 0.9
       optimizer: adamw
-      relearning_steps: 400
+      relearning_steps: 300
       root_weight: 1.0
       rounds: [200, 300, 450]
       schedule: one_cycle

@@ -1,16 +1,64 @@
-"""Patches around the pixels that a user corrected, at the working scale."""
+"""The lesson of a user's corrections: patches around them at the working scale, beside the usual crops."""
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
+import torch
 from numpy.random import Generator, default_rng
+from torch import Tensor
 
 from milcam.io.images import Pixels, read_image, read_visible, rescale
+from milcam.lessons.augment import relight
+from milcam.lessons.doubt import DOUBTFUL, FLANK, ROOT
+from milcam.lessons.mixed import Batch, MixedCrops
 from milcam.masks.corrections import read_correction
+from milcam.nets.device import Device
+from milcam.nets.network import Network
 from milcam.parallel import progress, threaded
 from milcam.study.manifest import Sample
 
 MOST_PATCHES = 1500  # bounds the memory that a lab's thousands of annotations take
+CROPS = 4  # a step
+SAID_WEIGHT = 3  # of a corrected pixel, against one that the user left
+AMPLE_PATCHES = 150  # fewer weigh less in the loss, or they would be learned by heart
+
+
+class CorrectedCrops:
+    """`patches` are as `taught` gives them."""
+
+    def __init__(self, usual: MixedCrops, patches: Sequence[Pixels], device: Device) -> None:
+        self._usual, self._patches, self._device = usual, patches, device
+        self._weight = min(1.0, len(patches) / AMPLE_PATCHES)
+        self.steps_per_epoch = usual.steps_per_epoch
+
+    def prepare(self, round_index: int, teacher: Network, rng: Generator) -> None:
+        self._usual.prepare(round_index, teacher, rng)
+
+    def batch(self, step: int, rng: Generator) -> tuple[Batch, Pixels]:
+        usual, crops = self._usual.batch(step, rng), []
+        side = usual.real.shape[1]
+        for patch in (self._patches[number] for number in rng.integers(len(self._patches), size=CROPS)):
+            top, left = rng.integers(len(patch) - side + 1, size=2)
+            square = patch[top : top + side, left : left + side]
+            crops.append(np.rot90(square, int(rng.integers(4)))[:: rng.choice([-1, 1])])
+        return usual, np.stack(crops)
+
+    def loss(self, network: Network, batch: tuple[Batch, Pixels]) -> Tensor:
+        """They join the usual crops' batch, since a batch of their own would have odd statistics."""
+        (crops, parts), own = self._usual.shown(batch[0]), batch[1]
+        masks, weights = self._device.tensor(own[..., 3:]).float().unbind(dim=3)
+        crops = torch.cat([crops, relight(self._device.images(own[..., :3]))])
+        losses = self._usual.losses(network, crops, [*parts, (masks, weights)])
+        return (losses[:-1].sum() + self._weight * losses[-1]) / (len(parts) + self._weight)
+
+
+def taught(patch: Pixels, own_labels: Pixels, root_width: float) -> Pixels:
+    """The colours, the root mask and each pixel's weight. The user's word comes before the network's own labels."""
+    root, soil = patch[..., 3] > 127, patch[..., 4] > 127
+    flanks = cv2.dilate(root.view(np.uint8), np.ones((2 * int(FLANK * root_width) + 1,) * 2, np.uint8)) > 0
+    weights = np.where(root | soil, SAID_WEIGHT, flanks | (own_labels != DOUBTFUL))
+    return np.dstack([patch[..., :3], root | (own_labels == ROOT) & ~soil, weights]).astype(np.uint8)
 
 
 def corrected_patches(samples: Sequence[Sample], scale: float, crop: int, seed: int, threads: int) -> list[Pixels]:

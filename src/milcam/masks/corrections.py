@@ -1,13 +1,11 @@
 """A user's corrections, as RootPainter stores annotations: red is root, green is soil, and clear says nothing."""
 
-import struct
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
-import imagecodecs
 import numpy as np
+from imagecodecs import PNG, png_encode
 
 from milcam.errors import InputError
 from milcam.io.files import written
@@ -44,16 +42,11 @@ def read_correction(path: Path | None, shape: tuple[int, ...]) -> Correction:
 
 
 def write_correction(path: Path, correction: Correction) -> None:
-    """The page waits for this after every stroke, and the libraries' PNG writers take four times as long."""
-    height, width = correction.root.shape
-    rows = np.zeros((height, 1 + 4 * width), np.uint8)  # each starts with its filter: none
+    pixels = np.zeros((*correction.root.shape, 4), np.uint8)
     for mask, colour in zip(correction, ((255, 0, 0, OPACITY), (0, 255, 0, OPACITY)), strict=True):
-        rows[:, 1:].reshape(height, width, 4)[np.divmod(np.flatnonzero(mask), width)] = colour
-    header = struct.pack(">IIBBBBB", width, height, 8, 6, 0, 0, 0)  # 8-bit RGBA
-    chunks = b"IHDR" + header, b"IDAT" + imagecodecs.zlibng_encode(rows, level=1), b"IEND"
-    framed = (struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk)) for chunk in chunks)
-    with written(path) as partial:
-        partial.write_bytes(b"\x89PNG\r\n\x1a\n" + b"".join(framed))
+        pixels.reshape(-1, 4)[np.flatnonzero(mask)] = colour
+    with written(path) as partial:  # the page waits for this after every stroke
+        partial.write_bytes(png_encode(pixels, level=1, strategy=PNG.STRATEGY.RLE, filter=PNG.FILTER.NONE))
 
 
 def corrected(mask: Mask, path: Path | None) -> Mask:

@@ -80,7 +80,7 @@ def train(
             scaler.scale(loss).backward()
             scaler.step(optimizer)
             scaler.update()
-            _follow(average, network, min(settings.averaging, step / (step + 5)))
+            follow(average, network, min(settings.averaging, step / (step + 5)))
             losses[step], done = loss.detach(), step + 1
             if checkpoint.is_due:
                 checkpoint.save(
@@ -122,7 +122,7 @@ def _seed_step(device: Device, seed: int) -> None:
 
 
 @torch.no_grad()
-def _follow(average: Network, network: Network, inertia: float) -> None:
+def follow(average: Network, network: Network, inertia: float) -> None:
     slow, fast = (
         [tensor for tensor in (*module.parameters(), *module.buffers()) if tensor.is_floating_point()]
         for module in (average, network)

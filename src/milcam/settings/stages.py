@@ -153,7 +153,7 @@ class Unet(Training):
     threshold: Chance | Auto = key("auto", "what counts as root when it relabels; `auto` is fitted to the bags")
     false_cost: Positive = key(3.0, "for `auto`: the length that root bags must gain for each pixel found in soil bags")
     least_evidence: Weight = key(0.0, "as for the pseudo-labels, when it relabels")
-    relearning_steps: CountOrZero = key(400, "steps in which it then learns your corrections; 0 leaves them untaught")
+    relearning_steps: CountOrZero = key(300, "steps in which it then learns your corrections; 0 leaves them untaught")
     mask_length: Count = key(1800, "steps or epochs under `supervision: masks`")
 
     @property

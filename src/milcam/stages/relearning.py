@@ -1,78 +1,94 @@
 """After stage 7: the trained U-Net learns the user's corrections, and keeps what it knew elsewhere."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
-import torch
-from numpy.random import Generator
-from torch import Tensor
-from torch.nn import functional
+from numpy.random import default_rng
 
 from milcam.io.files import Record
-from milcam.io.images import Pixels
-from milcam.io.packs import Tiles
-from milcam.lessons.augment import relight
-from milcam.lessons.corrected import corrected_patches
-from milcam.lessons.crops import anywhere, crop
+from milcam.io.images import Pixels, Scores
+from milcam.io.packs import Pack, Tiles, label_pack
+from milcam.lessons.corrected import CorrectedCrops, corrected_patches, taught
+from milcam.lessons.crops import some_tiles
+from milcam.lessons.doubt import with_doubt
+from milcam.lessons.mixed import Labelled, MixedCrops
+from milcam.masks.finding import find_roots, steadied
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
+from milcam.nets.inference import score_images
 from milcam.nets.network import Network
-from milcam.nets.training import train
-from milcam.settings.stages import Schedule
+from milcam.nets.training import follow, train
+from milcam.settings.stages import Unet
+from milcam.stages.leniency import fit_to_bags
 from milcam.study.manifest import Sample
 
-CROP, CORRECTED_CROPS, KNOWN_CROPS = 96, 6, 6
-LEARNING_RATE = 0.0003
-CORRECTED_WEIGHT = 4.0
+REHEARSED_PIXELS = 6_000_000  # of root bags, and again of the season
+WEIGHED_PIXELS = 4_000_000  # of each kind of soil, for the threshold
+RATE_SHARE = 0.5  # of the U-Net's own learning rate
+KEPT_SHARE = 0.3  # of the earlier weights: a few corrections would otherwise undo roots that they do not show
 
 
 def relearn(
     network: Network,
     tiles: Tiles,
+    season: Tiles,
     samples: Sequence[Sample],
-    steps: int,
+    settings: Unet,
     seed: int,
     device: Device,
     checkpoint: Checkpoint,
 ) -> list[Record]:
     """Train in place. It always starts from the network that saw no correction, so a withdrawn one leaves no trace."""
-    if not (patches := corrected_patches(samples, tiles.site.scale, CROP, seed, device.threads)):
+    if not (patches := corrected_patches(samples, tiles.site.scale, settings.crop, seed, device.threads)):
         return []
-    schedule = Schedule(rounds=(steps,), learning_rate=LEARNING_RATE, averaging=0.98)
-    return train(network, Corrections(patches, tiles, device), schedule, seed, device, checkpoint)
+    earlier = OwnLabels(copy.deepcopy(network), tiles, season, settings, device)
+    own = earlier.of([np.ascontiguousarray(patch[..., :3]) for patch in patches])
+    patches = [taught(patch, labels, tiles.root_width) for patch, labels in zip(patches, own, strict=True)]
+    rate = RATE_SHARE * settings.learning_rate
+    settings = settings.but(rounds=[settings.relearning_steps], unit="steps", learning_rate=rate)
+    rehearsal = MixedCrops(tiles, lambda *_: earlier.packed(checkpoint.folder), settings, device)
+    curve = train(network, CorrectedCrops(rehearsal, patches, device), settings, seed, device, checkpoint)
+    follow(network, earlier.network, 1 - KEPT_SHARE)
+    return curve
 
 
-class Corrections:
-    """Corrected pixels teach what the user said, and all others what the network itself said before."""
+class OwnLabels:
+    """What a network finds stands for all that the user left as it was."""
 
-    def __init__(self, patches: Sequence[Pixels], tiles: Tiles, device: Device) -> None:
-        self._patches, self._tiles, self._device = patches, tiles, device
-        self.steps_per_epoch = -(-len(patches) // CORRECTED_CROPS)
-
-    def prepare(self, round_index: int, teacher: Network, rng: Generator) -> None:
-        self._teacher = teacher.eval()
-
-    def batch(self, step: int, rng: Generator) -> Pixels:
-        crops = []
-        for patch in (self._patches[number] for number in rng.integers(len(self._patches), size=CORRECTED_CROPS)):
-            top, left = rng.integers(len(patch) - CROP + 1, size=2)
-            crops.append(
-                np.rot90(patch[top : top + CROP, left : left + CROP], int(rng.integers(4)))[:: rng.choice([-1, 1])]
+    def __init__(self, network: Network, tiles: Tiles, season: Tiles, settings: Unet, device: Device) -> None:
+        self.network, self._width, self._device, rng = network, tiles.root_width, device, default_rng(0)
+        self._chosen = {
+            source: some_tiles([tile for tile in source.for_unet if tile.is_root], REHEARSED_PIXELS, rng)
+            for source in (tiles, season)
+        }
+        self._even, roots = settings.even, self._chosen[tiles]
+        if settings.threshold == "auto":
+            self._even = fit_to_bags(
+                lambda pack, own: self._scores(map(pack.read, own)),
+                self._scores(map(tiles.pixels.read, roots)),
+                len(roots),
+                tiles,
+                season,
+                settings.false_cost,
+                WEIGHED_PIXELS,
+                rng,
             )
-        for tile in (self._tiles.all[number] for number in rng.integers(len(self._tiles.all), size=KNOWN_CROPS)):
-            (pixels,) = crop([self._tiles.pixels], anywhere(tile, rng), CROP, rng)
-            crops.append(np.pad(pixels, ((0, 0), (0, 0), (0, 2))))
-        return np.stack(crops)
 
-    def loss(self, network: Network, batch: Pixels) -> Tensor:
-        layers = self._device.images(batch)
-        crops, root, soil = layers[:, :3].contiguous(memory_format=torch.channels_last), layers[:, 3], layers[:, 4]
-        network.eval()  # these crops are too few and too odd to give batch statistics
-        with self._device.autocast():
-            with torch.no_grad():
-                known = self._teacher(crops).sigmoid()
-            logits = network(relight(crops))
-        said = (root + soil).clamp(max=1)
-        return functional.binary_cross_entropy_with_logits(
-            logits, (root + (1 - said) * known).clamp(max=1), 1 + (CORRECTED_WEIGHT - 1) * said
-        )
+    def of(self, images: Sequence[Pixels]) -> Iterator[Pixels]:
+        for image, logits in zip(images, self._scores(images), strict=True):
+            yield with_doubt(image, logits, find_roots(logits, self._width, self._even), self._even, self._width)
+
+    def packed(self, scratch: Path) -> list[Labelled]:
+        labelled = []
+        for number, (source, chosen) in enumerate(self._chosen.items()):
+            with label_pack(path := scratch / f"labels-{number}.bin", source.all) as store:
+                for tile, own in zip(chosen, self.of([source.pixels.read(tile) for tile in chosen]), strict=True):
+                    store(tile, own)
+            labels = Pack(path, 1)
+            labelled += [Labelled(tile, source.pixels, labels) for tile in chosen]
+        return labelled
+
+    def _scores(self, images: Iterable[Pixels]) -> Iterator[Scores]:
+        return (steadied(logits, self._width) for logits in score_images(self.network, images, self._device))
