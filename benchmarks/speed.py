@@ -32,7 +32,7 @@ STEPS = {
     "reading": "read_image",
     "the network": "log_odds",
     "pieces and edges": "refine",
-    "faint roots, for the review list": "faint_pixels",
+    "doubts, for the review list": "doubtful_pixels",
     "tracing": "trace",
     "PNG": "encode_png",
     "the overlay": "overlay_jpg",

@@ -21,7 +21,7 @@ def image(name, length, split="", is_root=None, details=None, corrected=None, **
     lengths = {"length_px": length, "length_mm": None}
     traits = lengths | {"area_px2": record.pop("area", length), "visible_area_px2": 10_000}
     sample = Sample(name, Path(name), "", name, is_root, split, correction=corrected)
-    usual = {"own": lengths, "traits": traits, "faint_px": 0, "unfamiliarity": 0.2}
+    usual = {"own": lengths, "traits": traits, "faint_px": 0, "weak_px": 0, "unfamiliarity": 0.2}
     return Measured(sample, {"image": name, "split": split} | (details or {}), usual | record)
 
 
@@ -68,6 +68,7 @@ def test_each_sign_of_a_wrong_length_ranks_an_image_above_the_plain_ones():
     visits = [{"tube": "1", "window": "1", "date": date} for date in ("2024-05-01", "2024-06-01")]
     suspects = [
         image("faint", 100, faint_px=500),
+        image("weak", 100, weak_px=80),
         image("missed", 0, is_root=True),
         image("false", 100, is_root=False),
         image("fallen", 20, details=visits[1]),
@@ -75,7 +76,7 @@ def test_each_sign_of_a_wrong_length_ranks_an_image_above_the_plain_ones():
     ]
     plain = [image("before", 100, details=visits[0]), image("bare", 0), image("root", 100, is_root=True)]
     images = [*plain, *suspects, image("corrected", 100, corrected=Path("c.png"), faint_px=900)]
-    rows = review_rows(images, likely_errors(images, LOOKS), 5, Path("review.tsv"))
+    rows = review_rows(images, likely_errors(images, LOOKS), 6, Path("review.tsv"))
     assert {row["name"]: row["action"] for row in rows} == {
         each.sample.name: "label" if each.sample.is_root is None else "correct" for each in suspects
     }

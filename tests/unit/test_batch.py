@@ -16,10 +16,12 @@ from support import ROOT
 from milcam.errors import InputError, Unusable, plain_message
 from milcam.io.images import decode_png, read_image
 from milcam.io.model import read_description
+from milcam.io.packs import Site
 from milcam.masks.corrections import Correction, write_correction
 from milcam.predict.analysis import Analyst
 from milcam.predict.batch import Recipe, predict_images
-from milcam.predict.model import Model
+from milcam.predict.doubts import doubtful_lengths, doubtful_pixels
+from milcam.predict.model import Model, Part
 from milcam.predict.operating_point import applied_crf
 from milcam.predict.results import decode_odds
 from milcam.predict.serving import served
@@ -110,6 +112,18 @@ def test_the_models_crf_stands_but_for_what_the_user_sets():
     assert applied_crf(description, Crf(), ["iterations"]).iterations == Crf().iterations
     with pytest.raises(InputError, match="calibrate"):
         applied_crf(description, Crf(calibrate=True), ())
+
+
+def test_faint_and_weak_roots_are_measured_where_they_are_visible(analyst):
+    model, logits = analyst.model, np.full((200, 400), -6, np.float32)
+    model.site = Site(1.0, 4.0, 0.1)
+    for top, length, above in ((20, 300, 5), (80, 200, 1), (140, 360, -0.2)):
+        logits[top : top + 4, 20 : 20 + length] = model.crf.even + above
+    pixels = doubtful_pixels(model, Part((1000, 0), logits > model.crf.even, logits))
+    visible = np.ones((1200, 400), bool)
+    assert doubtful_lengths(model, pixels, visible) == pytest.approx({"faint_px": 360, "weak_px": 200}, abs=6)
+    visible[1100:] = False
+    assert doubtful_lengths(model, pixels, visible) == pytest.approx({"faint_px": 0, "weak_px": 200}, abs=6)
 
 
 def test_a_damaged_entry_of_the_store_is_made_again(analyst, samples):

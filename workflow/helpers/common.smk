@@ -118,8 +118,8 @@ def every_shard(stage, name, kind="all"):
 
 
 def sources(script):
-    """A digest of a script and of the library code that it runs."""
-    return code_digest(WORKFLOW_ROOT.joinpath("workflow", "scripts", f"{script}.py"))
+    """A digest of a script and of the library code that it runs. Only rules that are needed spend the time on it."""
+    return lambda wildcards: code_digest(WORKFLOW_ROOT.joinpath("workflow", "scripts", f"{script}.py"))
 
 
 def shard_digest(kind, *aspects):

@@ -62,6 +62,10 @@ def prediction_crf(wildcards):
     return applied_crf(model_description(), SETTINGS.crf, named).plain()
 
 
+def analysis_digest(*names):
+    return lambda wildcards: "".join(module_digest(f"milcam.predict.analysis:{name}") for name in names)
+
+
 def model_digest(wildcards):
     return digest_of(model_description(), prediction_crf(wildcards))
 

@@ -23,9 +23,8 @@ rule predict_images:
         retry=lambda wildcards: last_failure(wildcards.shard),
         settings=measuring_settings(),
         store=PREDICT_STORE,
-        segmenter=module_digest("milcam.predict.analysis:segment"),
-        measurer=module_digest("milcam.predict.analysis:measure")
-        + module_digest("milcam.predict.analysis:traced_lines"),
+        segmenter=analysis_digest("segment"),
+        measurer=analysis_digest("measure", "traced_lines"),
         code=sources("predict_images"),
     script:
         "../scripts/predict_images.py"
@@ -66,7 +65,7 @@ rule write_prediction:
         rows=season_digest,
         audit=audit_state,
         store=PREDICT_STORE,
-        exporter=module_digest("milcam.predict.exports"),
+        exporter=lambda wildcards: module_digest("milcam.predict.exports"),
         code=sources("write_prediction"),
     script:
         "../scripts/write_prediction.py"

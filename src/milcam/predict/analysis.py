@@ -9,7 +9,7 @@ from milcam.errors import InputError, Unusable
 from milcam.io.files import Record
 from milcam.io.images import decode_png, encode_png, read_visible, resize, scaled_shape
 from milcam.masks.corrections import corrected
-from milcam.predict.doubts import faint_length, faint_pixels
+from milcam.predict.doubts import KINDS, doubtful_lengths, doubtful_pixels
 from milcam.predict.familiarity import blankness, unfamiliarity
 from milcam.predict.model import Model, scaled_place
 from milcam.predict.overlays import overlay_jpg
@@ -75,14 +75,15 @@ class Analyst:
 def segment(model: Model, photo: Photo) -> Arrays:
     if fault := blankness(photo.pixels, model.training_looks):
         raise Unusable(f"{photo.path}: unusable, because it is {fault}. Photograph that window again.")
-    shape, faint = photo.pixels.shape[:2], []
+    shape, doubts = photo.pixels.shape[:2], []
     mask, odds = np.empty(shape, bool), np.empty(scaled_shape(shape, model.site.scale), np.uint8)
     for part in model.parts(photo.pixels):
         place = scaled_place(part.place, shape, odds.shape)
         mask[part.place], odds[place] = part.mask, resize(odds_levels(part.log_odds), odds[place].shape)
-        faint.append(faint_pixels(model, part))
+        doubts.append(doubtful_pixels(model, part))
     photo.segmented(mask)
-    return {"mask": as_array(encode_png(mask)), "odds": as_array(encode_png(odds)), "faint": np.hstack(faint)}
+    pictures = {"mask": as_array(encode_png(mask)), "odds": as_array(encode_png(odds))}
+    return pictures | {kind: np.hstack([own[kind] for own in doubts]) for kind in KINDS}
 
 
 def measure(model: Model, sample: Sample, photo: Photo, earlier: Arrays, correction: Path | None) -> Arrays:
@@ -94,7 +95,7 @@ def measure(model: Model, sample: Sample, photo: Photo, earlier: Arrays, correct
     tracing = trace(mask)
     numbers: Record = {"visible_area": np.count_nonzero(visible) if sample.exclude else mask.size, "shape": mask.shape}
     if not correction:
-        numbers["faint_px"] = faint_length(model, earlier["faint"], visible)
+        numbers |= doubtful_lengths(model, earlier, visible)
         numbers["unfamiliarity"] = unfamiliarity(glance.patches, visible, model.training_looks)
         numbers["parts"] = part_lengths(tracing, mask.shape)
     pictures = {"mask": png, "overlay": as_array(overlay_jpg(glance.picture, mask))}
@@ -106,7 +107,7 @@ def traced_lines(sample: Sample) -> Arrays:
 
 
 def _doubts(result: Arrays) -> Record:
-    return {name: float(result[name]) for name in ("faint_px", "unfamiliarity")}
+    return {name: float(result[name]) for name in ("faint_px", "weak_px", "unfamiliarity")}
 
 
 def _lengths(traits: Record) -> Record:

@@ -14,8 +14,8 @@ from milcam.sheets.reading import path_cell
 from milcam.study.folders import printable
 
 FEWEST_REVIEWED = 10
-# How much of each length tends to be wrong. Faint roots count whole.
-OF_LENGTH, OF_JUMP, OF_USUAL_LENGTH = 0.15, 0.5, 0.25
+# How much of each length tends to be wrong. Doubtful roots count whole.
+OF_FAINT, OF_LENGTH, OF_JUMP, OF_USUAL_LENGTH = 0.5, 0.15, 0.5, 0.25
 
 
 class Doubt(NamedTuple):
@@ -35,7 +35,8 @@ def likely_errors(images: Sequence[Measured], training_looks: list[list[float]])
             return Doubt(0.0, "")
         is_missed = bool(image.sample.is_root and not length)
         parts = {
-            "faint roots were left out": image.record["faint_px"],
+            "faint roots were left out": OF_FAINT * image.record["faint_px"],
+            "doubtful roots were kept": image.record["weak_px"],
             "labelled soil, but roots were found": length * is_soil,
             "much root": OF_LENGTH * length,
             "a jump between visits": OF_JUMP * jump,

@@ -28,6 +28,7 @@ UNWATCHED = (
 Name = tuple[Path, str]  # a file, and a name at its top level
 
 
+@cache
 def code_digest(source: Path, name: str = WHOLE) -> str:
     reached, pending = set(), [(source, name)]
     while pending:
