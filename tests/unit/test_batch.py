@@ -149,7 +149,8 @@ def test_the_parts_of_a_huge_scan_join_without_a_seam(analyst, samples, tmp_path
     Image.fromarray(np.tile(read_image(samples[1].path), (9, 7, 1))).save(tmp_path / "scan.png")
     scan = replace(samples[1], path=tmp_path / "scan.png")
     whole, files = analyst.analyse(scan)
-    monkeypatch.setattr("milcam.predict.model.PART_SIDE", 1)
+    for limit in ("WHOLE_PIXELS", "PART_SIDE"):
+        monkeypatch.setattr(f"milcam.predict.model.{limit}", 1)
     assert len(list(analyst.model.parts(read_image(scan.path)))) >= 4
     cut, cut_files = replace(analyst, segmenter="other").analyse(scan)
     assert cut["traits"]["length_px"] == pytest.approx(whole["traits"]["length_px"], rel=0.01)

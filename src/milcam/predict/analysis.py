@@ -75,13 +75,16 @@ class Analyst:
 def segment(model: Model, photo: Photo) -> Arrays:
     if fault := blankness(photo.pixels, model.training_looks):
         raise Unusable(f"{photo.path}: unusable, because it is {fault}. Photograph that window again.")
-    shape, doubts = photo.pixels.shape[:2], []
-    mask, odds = np.empty(shape, bool), np.empty(scaled_shape(shape, model.site.scale), np.uint8)
+    shape, masks, doubts = photo.pixels.shape[:2], [], []
+    odds = np.empty(scaled_shape(shape, model.site.scale), np.uint8)
     for part in model.parts(photo.pixels):
         place = scaled_place(part.place, shape, odds.shape)
-        mask[part.place], odds[place] = part.mask, resize(odds_levels(part.log_odds), odds[place].shape)
+        odds[place] = resize(odds_levels(part.log_odds), odds[place].shape)
+        masks.append((part.place, np.packbits(part.mask, axis=1)))
         doubts.append(doubtful_pixels(model, part))
-    photo.segmented(mask)
+    photo.segmented(mask := np.empty(shape, bool))
+    for place, bits in masks:  # only now is there room
+        mask[place] = np.unpackbits(bits, axis=1, count=mask[place].shape[1])
     pictures = {"mask": as_array(encode_png(mask)), "odds": as_array(encode_png(odds))}
     return pictures | {kind: np.hstack([own[kind] for own in doubts]) for kind in KINDS}
 

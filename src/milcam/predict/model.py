@@ -18,7 +18,8 @@ from milcam.nets.windows import Scorer, Span, spans
 from milcam.parallel import threaded
 from milcam.settings.stages import Crf
 
-PART_SIDE, PART_HALO = 2816, 64  # bounds the memory that a huge scan takes; the halo is at the working scale
+WHOLE_PIXELS, PART_SIDE = 8_000_000, 1472  # bounds the memory that a huge scan takes
+PART_HALO = 64  # at the working scale
 
 
 class Part(NamedTuple):
@@ -57,7 +58,8 @@ class Model:
         """Only a huge scan has more than one. Each is segmented with a margin of its neighbours."""
         _require_rgb(image)
         halo = round(PART_HALO / min(self.site.scale, 1))
-        cuts = product(*(spans(length, max(PART_SIDE, 8 * halo), halo, 8) for length in image.shape[:2]))
+        side = max(PART_SIDE, 8 * halo) if image.size > 3 * WHOLE_PIXELS else sum(image.shape) + 8
+        cuts = product(*(spans(length, side, halo, 8) for length in image.shape[:2]))
         work = partial(self._part, image)
         return map(work, cuts) if self._threads == 1 else threaded(work, cuts, 2)
 

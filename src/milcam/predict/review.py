@@ -14,8 +14,8 @@ from milcam.sheets.reading import path_cell
 from milcam.study.folders import printable
 
 FEWEST_REVIEWED = 10
-# How much of each length tends to be wrong. Doubtful roots count whole.
-OF_FAINT, OF_LENGTH, OF_JUMP, OF_USUAL_LENGTH = 0.5, 0.15, 0.5, 0.25
+# How much of each length tends to be wrong. Doubtful roots and jumps count whole.
+OF_FAINT, OF_LENGTH, OF_USUAL_LENGTH = 0.5, 0.3, 0.25
 
 
 class Doubt(NamedTuple):
@@ -39,7 +39,7 @@ def likely_errors(images: Sequence[Measured], training_looks: list[list[float]])
             "doubtful roots were kept": image.record["weak_px"],
             "labelled soil, but roots were found": length * is_soil,
             "much root": OF_LENGTH * length,
-            "a jump between visits": OF_JUMP * jump,
+            "a jump between visits": jump,
             "labelled root, but none was found": OF_USUAL_LENGTH * usual * is_missed,
             "unlike the training images": OF_USUAL_LENGTH * usual * (image.record["unfamiliarity"] > familiar),
         }
