@@ -160,6 +160,12 @@ def test_a_window_is_its_experiment_in_any_case_its_tube_and_its_number():
         into_series(samples[1:])
 
 
+def test_one_mask_may_be_linked_under_many_names(tmp_path):
+    (tmp_path / "a.png").touch()
+    (tmp_path / "b.png").symlink_to("a.png")
+    assert [own.mask.name for own in with_masks([sample("a.jpg"), sample("b.jpg")], tmp_path)] == ["a.png", "b.png"]
+
+
 def test_masks_are_found_by_stem_and_told_apart_by_folder(tmp_path):
     for name in ("may/a.png", "june/a.png", "b.1.TIF", "may/d.png"):
         (tmp_path / name).parent.mkdir(exist_ok=True)

@@ -13,8 +13,8 @@ SYSTEM_FOLDERS = {
 STUDY_FOLDERS = {"results", "corrections", "audit"}
 
 
-def image_paths(top: Path) -> list[Path]:
-    """Each image once, however many links lead to it.
+def image_paths(top: Path, every_name: bool = False) -> list[Path]:
+    """Each image once, however many links lead to it, unless `every_name` is wanted.
 
     A link to nothing and a folder that cannot be listed are among them, so that they fail by name when they are read.
     """
@@ -23,7 +23,7 @@ def image_paths(top: Path) -> list[Path]:
     waiting = deque([(top, real_top, True)])
     while waiting:
         path, real, is_folder = waiting.pop()
-        if real in seen:
+        if real in seen and (is_folder or not every_name):
             continue
         seen.add(real)
         if not is_folder or (entries := _entries(path)) is None:

@@ -52,7 +52,7 @@ def with_masks(samples: Sequence[Sample], folder: Path) -> list[Sample]:
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder of masks. Relative paths start at the study folder, {Path.cwd()}.")
     by_stem, problems = defaultdict(list), []
-    for path in image_paths(folder):
+    for path in image_paths(folder, every_name=True):  # one black mask may be linked under many names
         by_stem[_plain(path.stem)].append(path)
 
     def mask_of(sample: Sample) -> Path | None:
