@@ -126,14 +126,14 @@ def test_a_faded_root_is_found_again_only_where_the_model_or_the_image_shows_a_l
         assert (helped & shots[3].mask).sum() > 0.85 * (helped | shots[3].mask).sum()
 
 
-@pytest.mark.parametrize(("is_real", "level"), [(False, 0), (True, 0), (False, 5)])
-def test_a_stub_that_is_never_clear_is_not_spread_over_the_season(is_real, level):
+@pytest.mark.parametrize(("is_real", "level"), [(False, -1), (True, -1), (False, 5)])
+def test_what_no_photograph_shows_is_not_spread_over_the_season(is_real, level):
     shots, clean = shots_of([ALWAYS, straight((100, 80), (150, 85), [1, 0, 1, 0])]), shots_of([ALWAYS])
     visits = [
         visit(shot if is_real else own, mask=shot.mask, log_odds=odds((own.mask, 5), (shot.mask, level)))
         for shot, own in zip(shots, clean, strict=True)
     ]
-    assert spans(follow(visits, 2)) == [(0, 2)] * (is_real or level > 0) + [(0, 3)]
+    assert spans(follow(visits, 2)) == [(0, 2)] * is_real + [(0, 3)]
 
 
 def test_a_passing_drop_goes_unless_a_person_drew_it():

@@ -7,13 +7,14 @@ import numpy as np
 
 from milcam.io.images import Mask
 from milcam.turnover.atlas import Atlas
-from milcam.turnover.lines import Runs, Values
+from milcam.turnover.lines import STEP, Runs, Values
 from milcam.turnover.matching import SAME_RUN
 
 ALREADY_THERE = 2.0  # faint signs. One keeps an old root, which fades, but a young root is plain to see
-SURE = 3.7  # faint signs, to the model
+SURE = 3.3  # faint signs, to the model
+NO_LINE, WEAK_LINE = 0.7, 1.5  # faint signs, in the image
 ENOUGH = 0.4  # of a root. Any line across the soil meets something that looks like a piece of one
-PASSING, STUBBY = 6.0, 10.0  # diameters
+PASSING, STUBBY = 6.0, 12.0  # diameters
 
 
 class Signs(NamedTuple):
@@ -43,7 +44,7 @@ def living(atlas: Atlas, signs: Signs, longest_gap: int) -> Mask:
     earlier = _tidied(atlas, seen | (signs.to_model > ALREADY_THERE), signs)
     shown = _carried(atlas.runs, seen, later, signs.in_view, longest_gap)
     shown = _carried(atlas.runs, shown[::-1], earlier[::-1], signs.in_view[::-1], longest_gap)[::-1]
-    shown &= ~_no_root(atlas, shown, signs)
+    shown &= ~_no_root(atlas, seen, shown, signs)
     misses = _misses(shown, signs.in_view) + _misses(shown[::-1], signs.in_view[::-1])[::-1] - signs.in_view
     return np.asarray(misses <= longest_gap)
 
@@ -89,18 +90,22 @@ def _misses(shown: Mask, in_view: Mask) -> Values:
     return misses[1:]
 
 
-def _no_root(atlas: Atlas, shown: Mask, signs: Signs) -> Mask:
-    """What is stubby, and either passes, as a drop or an animal does, or is never clear, as a pale patch of soil."""
+def _no_root(atlas: Atlas, seen: Mask, shown: Mask, signs: Signs) -> Mask:
+    """The points of false alarms, which the other visits would otherwise spread over the season."""
     dropped = np.zeros(len(atlas.lengths), bool)
     for points in atlas.runs.spans:
-        own = shown[:, points]
-        lengths = own @ atlas.lengths[points]
-        time, is_there = lengths.argmax(), lengths > 0.3 * lengths.max()
-        if not lengths[time] or not signs.is_doubtful[:, points][own].all():
+        own = seen[:, points]
+        was_revisited = signs.in_view[:, points].any(axis=1).sum() > 1
+        if not (own.any() and was_revisited and signs.is_doubtful[:, points][shown[:, points]].all()):
             continue
-        slimness = lengths[time] / atlas.diameters[time, points][own[time]].mean()
-        clearness = np.maximum(signs.to_model[:, points] / SURE, signs.in_image[:, points]) * own
-        is_clear = (clearness.sum(axis=1) > own.sum(axis=1))[is_there].any()
-        is_once, was_revisited = is_there.sum() == 1, signs.in_view[:, points].any(axis=1).sum() > 1
-        dropped[points] = was_revisited and (slimness < PASSING * is_once or (slimness < STUBBY and not is_clear))
+        counts, shown_counts = own.sum(axis=1), shown[:, points].sum(axis=1)
+        sightings, showings = (np.flatnonzero(sizes > 0.3 * sizes.max()) for sizes in (counts, shown_counts))
+        to_model, in_image = (
+            max(looks[time, points][own[time]].mean() for time in sightings)
+            for looks in (signs.to_model, signs.in_image)
+        )
+        slimness = STEP * counts.max() / atlas.diameters[:, points][own].mean()
+        is_passing = len(showings) == 1 and slimness < PASSING  # the rim of a drop, or an animal
+        is_unclear = slimness < STUBBY and to_model < SURE and in_image < (1 if len(sightings) > 1 else WEAK_LINE)
+        dropped[points] = is_passing or is_unclear or in_image < NO_LINE
     return dropped
