@@ -11,7 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from accuracy import sheets_of
+from accuracy import scored, sheets_of
 from harness import publish, snakemake
 from scipy.ndimage import find_objects, label
 
@@ -58,7 +58,8 @@ def actions(image: Path, mask: Mask, truth: Mask, rng: np.random.Generator) -> I
         yield area, lambda drag=drag: add_root(read_image(image), drag)
 
 
-def correct(source: Path, study: Path, count: int, folder: Path) -> None:
+def correct(source: Path, study: Path, count: int, folder: Path) -> int:
+    """Return how many it made: a set may hold fewer errors."""
     splits, rng, found = (
         {row["image"]: row for row in read_table(study / "results/tables/splits.tsv")},
         np.random.default_rng(0),
@@ -74,26 +75,21 @@ def correct(source: Path, study: Path, count: int, folder: Path) -> None:
         stroke: Stroke = act()
         stroke.paint(*correction)
         write_correction(path, correction)
-
-
-def test_f1(study: Path) -> float:
-    rows = read_table(study / "results/tables/scores.tsv")
-    return next(float(row["f1"]) for row in rows if (row["stage"], row["split"]) == ("crf", "test"))
+    return min(count, len(found))
 
 
 def benchmark(source: Path, trained: Path, options: argparse.Namespace) -> Record:
     shutil.rmtree(study := options.out / source.name, ignore_errors=True)
     shutil.copytree(trained, study)
-    correct(source, study, options.count, study / "corrections")
+    row = {"set": source.name, "corrections": correct(source, study, options.count, study / "corrections")}
     # By time alone, so that a study from slightly other code is not trained again.
-    cost = snakemake(study, ["evaluation", "--rerun-triggers", "mtime"], sheets_of(source), options.cores)
-    relearning = float(read_table(study / "results/benchmarks/relearn/main.tsv")[0]["s"])
-    return {
-        "set": source.name,
-        "f1_before": test_f1(trained),
-        "f1_after": test_f1(study),
-        "relearn_seconds": relearning,
-    } | cost
+    arguments = ["crf", "--rerun-triggers", "mtime", "--forcerun", "relearn"]
+    cost = snakemake(study, arguments, sheets_of(source), options.cores)
+    for when, folder in (("before", trained), ("after", study)):
+        scores = scored(source, folder / "results/masks")
+        row |= {f"{name}_{when}": scores[name] for name in ("f1", "length")}
+    relearning = read_table(study / "results/benchmarks/relearn/main.tsv")[0]
+    return row | {"relearn_seconds": float(relearning["s"]), "relearn_cpu": float(relearning["cpu_time"])} | cost
 
 
 if __name__ == "__main__":

@@ -9,8 +9,8 @@ from milcam.audit.sampling import EMPTY_SHARE, Values
 
 FEWEST_AUDITED = 8  # with fewer, the interval holds too seldom
 # A model's large errors are rare, and mostly missed roots. A sample that holds none looks surer than it is, so the
-# upper end allows for one more, of this many mean lengths.
-UNSEEN_MISS = 2.0
+# interval allows for one more, of this many mean lengths.
+UNSEEN_FALSE, UNSEEN_MISS = 0.5, 2.0
 
 
 class Interval(NamedTuple):
@@ -37,6 +37,6 @@ def bound_total(predicted: Values, audited: Values, true: Values, probabilities:
     leverage = np.einsum("ij,jk,ik->i", terms, inverse, terms) * trust
     total, left_out = float(weights @ true), 1 - probabilities
     variance = left_out @ ((weights * residuals) ** 2 / np.maximum(1 - leverage, 0.2))
-    unseen = np.mean(left_out * stands_for**2) * (UNSEEN_MISS * total / len(predicted)) ** 2
-    below, above = stdtrit(np.count_nonzero(left_out) - 2, 0.975) * np.sqrt([variance, variance + unseen])
+    unseen = np.mean(left_out * stands_for**2) * (np.array([UNSEEN_FALSE, UNSEEN_MISS]) * total / len(predicted)) ** 2
+    below, above = stdtrit(np.count_nonzero(left_out) - 2, 0.975) * np.sqrt(variance + unseen)
     return Interval(*(max(float(true.sum()), float(value)) for value in (total, total - below, total + above)))
