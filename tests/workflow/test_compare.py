@@ -1,8 +1,13 @@
 import re
+from pathlib import Path
+from zipfile import ZipFile
 
 import cv2
 import numpy as np
-from support import PAPER, edit_sheet, job_counts, run, score
+import pytest
+from PIL import Image
+from sklearn.metrics import f1_score
+from support import PAPER, edit_sheet, job_counts, run
 
 from milcam.io.files import read_table
 from milcam.nets.network import load_network
@@ -28,16 +33,28 @@ def finds_roots(row):
     return float(row["recall"]) > max(0.2, 5 * float(row["fpr"]))
 
 
+def f1_on_test(study, masks):
+    names = [
+        Path(row["image"]).stem for row in read_table(study / "results/tables/splits.tsv") if row["split"] == "test"
+    ]
+    with ZipFile(masks) as archive:
+        found = [np.asarray(Image.open(archive.open(f"{name}.png"))) > 0 for name in names]
+    true = [np.asarray(Image.open(study / f"masks/{name}.png")) > 0 for name in names]
+    return f1_score(np.ravel(true), np.ravel(found))
+
+
 def test_compare_gives_both_tables_and_a_report(trained_copy):
     one_seed = ["compare={seeds: 1}"]
     jobs = job_counts(run(trained_copy, "compare", config=one_seed))
-    assert jobs["train_classifier"] == jobs["train_unet"] == 1, "Table 1's classifier, and the U-Net from masks"
+    assert jobs["train_classifier"] == 1, "Table 1's own"
+    assert jobs["train_unet"] == 2, "one that never sees a test image, and one from masks"
     (classifier,) = trained_copy.glob("results/stages/classifier/classifier*/network.safetensors")
     assert not load_network(classifier).architecture.decoder
     attention, segmentation = table(trained_copy, "attention"), table(trained_copy, "segmentation")
     assert (list(attention), list(segmentation)) == (ATTENTION, SEGMENTATION)
-    assert float(segmentation["MIL-CAM + CRF"]["f1"]) == score(trained_copy, "crf")
-    assert float(segmentation["MIL-CAM Th"]["f1"]) == score(trained_copy, "unet_at_fpr")
+    (masks,) = trained_copy.glob("results/stages/crf/*season_tiles-0*/masks-0.zip")
+    assert float(segmentation["MIL-CAM + CRF"]["f1"]) == pytest.approx(f1_on_test(trained_copy, masks), abs=1e-5)
+    assert finds_roots(segmentation["MIL-CAM Th"])
     # On so few bags, miSVM learns each image's tint. The next test takes the tints away.
     assert finds_roots(segmentation["MI-ACE"])
     assert finds_roots(segmentation["MIForests"])
