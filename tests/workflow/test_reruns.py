@@ -99,6 +99,15 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
     assert planned(trained_copy) == SPLITS | CHECKS | TILING
 
 
+def test_a_new_visit_or_a_test_label_retrains_only_on_request(trained_copy):
+    sheet, held_out = trained_copy / "samples.tsv", row_in(trained_copy, "test")
+    shutil.copy(trained_copy / held_out["image"], trained_copy / "new.jpg")
+    rows = [row | {"label": ""} if row == held_out else row for row in read_table(sheet)]
+    write_table(sheet, [*rows, held_out | {"image": "new.jpg", "label": "", "mask": ""}])
+    assert planned(trained_copy) & UNET <= MASKS | {"segment", "map_scores", "count_scores"}
+    assert planned(trained_copy, "--forcerun", "pack_season") & CLASSIFIER == UNET
+
+
 @pytest.fixture
 def checkout(tmp_path):
     """As after an upgrade, every file is new."""

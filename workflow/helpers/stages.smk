@@ -96,7 +96,7 @@ def crf_settings(wildcards):
     """Where masks teach what counts as an object, it need not be long and thin."""
     variant = config_of(wildcards)
     return variant.crf.plain() | (
-        {"least_evidence": 0.0, "least_sureness": 0.0} if variant.supervision == "masks" else {}
+        {"least_evidence": 0.0, "follow_crests": False} if variant.supervision == "masks" else {}
     )
 
 

@@ -1,5 +1,5 @@
 rule fit_threshold:
-    """Choose the threshold and the least evidence by the bags' labels, for `crf: {threshold: auto}`."""
+    """Choose the threshold and the least sureness by the bags' labels, for `crf: {threshold: auto}`."""
     input:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
@@ -51,7 +51,7 @@ rule calibrate:
 
 
 rule refine_masks:
-    """Turn a shard's scores into masks with the CRF."""
+    """Turn a shard's scores into masks."""
     input:
         index=upstream("tiling", "tiles.json"),
         maps=upstream("unet", "maps-{shard}.zip"),

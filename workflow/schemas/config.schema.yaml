@@ -137,7 +137,7 @@ $defs:
       false_cost: {default: 2.5, description: 'as for the U-Net; less finds more roots, and more false ones', exclusiveMinimum: 0,
         title: False Cost, type: number}
       follow_crests: {default: true, description: 'find faint roots at `threshold`, but end clear ones where their scores
-          fall away', title: Follow Crests, type: boolean}
+          fall; not under `supervision: masks`', title: Follow Crests, type: boolean}
       iterations: {default: 0, description: 'mean-field steps of the dense CRF, which moves edges and erases the thinnest
           roots', minimum: 0, title: Iterations, type: integer}
       least_evidence: {default: 0.0, description: 'as for the pseudo-labels; `supervision: masks` applies none', minimum: 0,

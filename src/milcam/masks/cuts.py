@@ -26,7 +26,7 @@ def cut_attention(maps: Sequence[Scores], settings: PseudoLabels, root_width: fl
 
 
 def cut_unet(logits: Scores, settings: Unet, root_width: float) -> Mask:
-    """The labels that the U-Net gives itself between rounds."""
+    """The labels that the U-Net gives whole tiles between rounds."""
     return without_weak_pieces(logits >= settings.even, logits, root_width, settings.least_evidence)
 
 

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 
 from milcam.io.images import Mask, Scores
 from milcam.io.maps import PLAIN_SOIL
-from milcam.masks.cuts import Pieces, weighed_pieces
+from milcam.masks.cuts import Pieces, weighed_pieces, without_weak_pieces
 
 EDGE_LOGIT = 0.5  # where a clear root ends
 DROP = 1.5  # a faint one ends this far below its own crest
 CREST_REACH = 0.6  # in root widths
-SMOOTHING, SURROUNDINGS = 0.18, 30  # likewise
+SMOOTHING = 0.18  # likewise
+CAUTION = 1.0  # further sureness, for a label
 USUAL_SLENDERNESS = 10  # length over width
 BLOCK, BLOCK_HALO = 2560, 128  # bounds the memory that a huge scan takes
 
@@ -31,6 +32,12 @@ def find_roots(logits: Scores, root_width: float, even: float, least_sureness: f
         least = usual_sureness(even) if least_sureness is None else least_sureness
         mask.ravel()[pieces.places] = sureness(pieces)[pieces.members] >= least
     return mask
+
+
+def sure_roots(logits: Scores, root_width: float, even: float, least_evidence: float) -> Mask:
+    """Those fit to teach: a false label does more harm than a root left in doubt."""
+    found = find_roots(logits, root_width, even, usual_sureness(even) + CAUTION)
+    return without_weak_pieces(found, logits, root_width, least_evidence, even)
 
 
 def steadied(logits: Scores, root_width: float) -> Scores:
@@ -62,12 +69,6 @@ def bar(logits: Scores, root_width: float, even: float) -> Scores:
     crest = np.asarray(cv2.dilate(logits, np.ones((side, side), np.uint8)), np.float32)
     crest -= DROP
     return crest.clip(even, max(even, EDGE_LOGIT), out=crest)
-
-
-def unrest(logits: Scores, root_width: float) -> Scores:
-    """The mean log-odds around each pixel, with roots counting little. Smears and scratches raise it."""
-    side = round(SURROUNDINGS * root_width) | 1
-    return np.asarray(cv2.blur(logits.clip(PLAIN_SOIL, -2), (side, side)), np.float32)
 
 
 def blocks(shape: tuple[int, ...]) -> Iterator[tuple[Window, Window, Window]]:

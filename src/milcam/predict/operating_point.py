@@ -17,7 +17,7 @@ def applied_crf(description: Record, given: Crf, named: Collection[str]) -> Crf:
         changes.pop("threshold", None)
     if description["settings"].get("supervision") == "masks":
         changes.pop("least_evidence", None)
-        changes.pop("least_sureness", None)
-    elif "threshold" in changes:  # the stored sureness went with the stored threshold
+        changes.pop("follow_crests", None)
+    if "threshold" in changes:  # the stored sureness went with the stored threshold
         changes.setdefault("least_sureness", "auto")
     return trained.but(**changes)

@@ -169,7 +169,10 @@ class Crf(Section):
         "auto", "the U-Net's probability at which root and soil are even; `auto` is fitted to the bags"
     )
     false_cost: Positive = key(2.5, "as for the U-Net; less finds more roots, and more false ones")
-    follow_crests: bool = key(True, "find faint roots at `threshold`, but end clear ones where their scores fall away")
+    follow_crests: bool = key(
+        True,
+        "find faint roots at `threshold`, but end clear ones where their scores fall; not under `supervision: masks`",
+    )
     calibrate: bool = key(False, "choose `threshold` by the `val` masks, on which the result then depends")
     certainty: Annotated[float, Field(gt=0.5, lt=1)] | None = key(
         None, "give every pixel this certainty in place of the U-Net's own, as the paper does"

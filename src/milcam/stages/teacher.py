@@ -4,16 +4,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
 from milcam.io.images import Pixels, Scores, rescale, resize
+from milcam.io.maps import PLAIN_SOIL
 from milcam.io.packs import Pack, Tile, Tiles, label_pack
 from milcam.lessons.crops import some_tiles
 from milcam.lessons.doubt import DOUBTFUL, FALSE_ALARM, with_doubt
 from milcam.lessons.mixed import Labelled
-from milcam.masks.cuts import without_weak_pieces
-from milcam.masks.finding import find_roots, steadied, unrest, usual_sureness
+from milcam.masks.finding import steadied, sure_roots
 from milcam.nets.device import Device
 from milcam.nets.inference import score_images
 from milcam.nets.network import Network
@@ -30,7 +31,7 @@ RELABELLED_PIXELS = 9_000_000  # of root bags, and again of the season, in each 
 REFITTED_PIXELS = 3_000_000  # of each label
 WEIGHED_PIXELS = 4_000_000  # of training soil, and again of held-out soil
 SECOND_SCALE = 0.707
-CAUTION = 1.0  # a false label does more harm than a doubtful root
+SURROUNDINGS = 30  # in root widths
 CALMING = 2.0  # where smears raise all scores, a root must pass by this multiple of the rise
 
 
@@ -46,41 +47,39 @@ class Teacher:
 
     def relabel(self, network: Network, rng: Generator, scratch: Path) -> list[Labelled]:
         vote, width = self._refitted(network, rng), self.tiles.root_width
-        sources = self.tiles, self.season
-        chosen = [
-            some_tiles([tile for tile in own.for_unet if tile.is_root], RELABELLED_PIXELS, rng) for own in sources
-        ]
-        raw = [list(vote(own.pixels, tiles)) for own, tiles in zip(sources, chosen, strict=True)]
-        usual = float(np.median([unrest(logits, width).mean() for logits in raw[0]]))
+        roots, season = (
+            some_tiles([tile for tile in source.for_unet if tile.is_root], RELABELLED_PIXELS, rng)
+            for source in (self.tiles, self.season)
+        )
+        maps = list(vote(self.tiles.pixels, roots))
+        usual = float(np.median([_unrest(logits, width).mean() for logits in maps]))
 
-        def calmed(maps: Iterable[Scores]) -> list[Scores]:
-            return [steadied(logits - CALMING * (unrest(logits, width) - usual).clip(0), width) for logits in maps]
+        def calmed(logits: Scores) -> Scores:
+            return steadied(logits - CALMING * (_unrest(logits, width) - usual).clip(0), width)
 
-        maps, even = list(map(calmed, raw)), self.settings.even
+        def score(pack: Pack, tiles: Sequence[Tile]) -> Iterator[Scores]:
+            return map(calmed, vote(pack, tiles))
+
+        maps, even, cost = list(map(calmed, maps)), self.settings.even, self.settings.false_cost
         if self.settings.threshold == "auto":
-            cost = self.settings.false_cost
-            even = fit_to_bags(
-                lambda pack, tiles: calmed(vote(pack, tiles)),
-                maps[0],
-                len(maps[0]),
-                *sources,
-                cost,
-                WEIGHED_PIXELS,
-                rng,
-            )
-        labelled = []
-        for number, (source, tiles, scores) in enumerate(zip(sources, chosen, maps, strict=True)):
-            with label_pack(path := scratch / f"labels-{number}.bin", source.all) as store:
-                for tile, logits in zip(tiles, scores, strict=True):
-                    found = find_roots(logits, width, even, usual_sureness(even) + CAUTION)
-                    found = without_weak_pieces(found, logits, width, self.settings.least_evidence, even)
-                    labels = with_doubt(source.pixels.read(tile), logits, found, even, width)
-                    if source is self.season and not found.any():
-                        labels[labels == DOUBTFUL] = FALSE_ALARM  # with no sure root, the tile is a soil bag
-                    store(tile, labels)
-            labels = Pack(path, 1)
-            labelled += [Labelled(tile, source.pixels, labels) for tile in tiles]
-        return labelled
+            even = fit_to_bags(score, maps, len(maps), self.tiles, self.season, cost, WEIGHED_PIXELS, rng)
+        return [
+            *self._stored(self.tiles, roots, maps, even, scratch / "roots.bin"),
+            *self._stored(self.season, season, score(self.season.pixels, season), even, scratch / "season.bin"),
+        ]
+
+    def _stored(
+        self, source: Tiles, tiles: Sequence[Tile], maps: Iterable[Scores], even: float, path: Path
+    ) -> list[Labelled]:
+        with label_pack(path, source.all) as store:
+            for tile, logits in zip(tiles, maps, strict=True):
+                found = sure_roots(logits, source.root_width, even, self.settings.least_evidence)
+                labels = with_doubt(source.pixels.read(tile), logits, found, even, source.root_width)
+                if source is self.season and not found.any():
+                    labels[labels == DOUBTFUL] = FALSE_ALARM  # or smears, once suspected, would grow into roots
+                store(tile, labels)
+        stored = Pack(path, 1)
+        return [Labelled(tile, source.pixels, stored) for tile in tiles]
 
     def _refitted(self, network: Network, rng: Generator) -> TileScorer:
         sight = Sight(network, self.features, self.weights, self.device)
@@ -103,3 +102,9 @@ class Teacher:
 
 def _turned_and_shrunk(pixels: Pixels) -> Pixels:
     return rescale(np.ascontiguousarray(pixels[::-1, ::-1]), SECOND_SCALE)
+
+
+def _unrest(logits: Scores, root_width: float) -> Scores:
+    """The mean log-odds around each pixel, with roots counting little. Smears and scratches raise it."""
+    side = round(SURROUNDINGS * root_width) | 1
+    return np.asarray(cv2.blur(logits.clip(PLAIN_SOIL, -2), (side, side)), np.float32)
