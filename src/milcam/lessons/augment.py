@@ -14,13 +14,16 @@ def relight(crops: Tensor) -> Tensor:
 
 
 def degrade(crops: Tensor) -> Tensor:
-    """Drain colour, change contrast and exposure, and blur, so that a good picture teaches a poor one."""
+    """Drain colour, change contrast and exposure, blur and add noise, so that a good picture teaches a poor one."""
     mean, texture = _mean_and_texture(crops)
     crops, mix = mean + texture * normal(0.25, crops).exp(), uniform(0.05, 1, crops, 3)
     grey = (crops * mix / mix.sum(dim=1, keepdim=True)).sum(dim=1, keepdim=True)
     saturation = torch.where(uniform(0, 1, crops) < 0.25, 0.0, normal(0.25, crops).exp())
     crops = (grey + (crops - grey) * saturation) * normal(0.2, crops).exp()
-    return _blurred(crops, torch.where(uniform(0, 1, crops) < 0.25, uniform(0.5, 2.0, crops), 0.1)).clamp(0, 1)
+    crops = _blurred(crops, torch.where(uniform(0, 1, crops) < 0.25, uniform(0.5, 2.0, crops), 0.1))
+    # Drawn roots are noisy. If nothing else were, smooth soil from a noisy camera would be root.
+    noise = torch.lerp(torch.randn_like(crops), torch.randn_like(crops[:, :1]), uniform(0, 1, crops))
+    return (crops + noise * uniform(0, 0.04, crops) * (uniform(0, 1, crops) < 0.25)).clamp(0, 1)
 
 
 def vary_soil(soil: Tensor) -> Tensor:

@@ -147,7 +147,7 @@ class Unet(Training):
     )
     soil_crops: CountOrZero = key(2, "plain soil crops a step, beside drawn ones")
     brown_share: Share = key(0.2, "the share of drawn roots that differ from the soil in colour only")
-    degrade: bool = key(True, "drain colour from, blur and re-expose some crops")
+    degrade: bool = key(True, "drain colour from, blur, re-expose and add noise to some crops")
     root_weight: Positive = key(1.0, "the weight of root pixels in the loss")
     dice_weight: Weight = key(1.0, "the weight of the Dice loss")
     threshold: Chance | Auto = key("auto", "what counts as root when it relabels; `auto` is fitted to the bags")
@@ -168,7 +168,7 @@ class Crf(Section):
     threshold: Chance | Auto = key(
         "auto", "the U-Net's probability at which root and soil are even; `auto` is fitted to the bags"
     )
-    false_cost: Positive = key(2.5, "as for the U-Net; less finds more roots, and more false ones")
+    false_cost: Positive = key(2.0, "as for the U-Net; less finds more roots, and more false ones")
     follow_crests: bool = key(
         True,
         "find faint roots at `threshold`, but end clear ones where their scores fall; not under `supervision: masks`",
