@@ -69,7 +69,7 @@ def test_each_sign_of_a_wrong_length_ranks_an_image_above_the_plain_ones():
     suspects = [
         image("faint", 100, faint_px=500),
         image("weak", 100, weak_px=80),
-        image("missed", 0, is_root=True, faint_px=20),
+        image("missed", 0, is_root=True),
         image("false", 100, is_root=False),
         image("fallen", 20, details=visits[1]),
         image("strange", 100, unfamiliarity=5),

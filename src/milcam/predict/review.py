@@ -15,7 +15,7 @@ from milcam.study.folders import printable
 
 FEWEST_REVIEWED = 10
 # How much of each length tends to be wrong. Doubtful roots and jumps count whole.
-OF_FAINT, OF_LENGTH, OF_USUAL_LENGTH = 0.5, 0.3, 0.25
+OF_FAINT, OF_LENGTH, OF_USUAL_LENGTH = 0.5, 0.3, 0.5
 
 
 class Doubt(NamedTuple):
