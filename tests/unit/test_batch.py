@@ -110,8 +110,9 @@ def test_the_models_crf_stands_but_for_what_the_user_sets():
     changed = applied_crf(description, Crf(threshold=0.11), ())
     assert (changed.threshold, changed.iterations) == (0.11, 7)
     assert applied_crf(description, Crf(), ["iterations"]).iterations == Crf().iterations
-    with pytest.raises(InputError, match="calibrate"):
-        applied_crf(description, Crf(calibrate=True), ())
+    for key, idle in {"calibrate": True, "false_cost": 9, "smooth_weight": 9}.items():
+        with pytest.raises(InputError, match=key):
+            applied_crf(description, Crf(**{key: idle}), ["iterations"])
 
 
 def test_faint_and_weak_roots_are_measured_where_they_are_visible(analyst):

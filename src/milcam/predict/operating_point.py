@@ -6,6 +6,16 @@ from milcam.errors import InputError
 from milcam.io.files import Record
 from milcam.settings.stages import Crf
 
+EDGE_KEYS = (
+    "certainty",
+    "smooth_distance",
+    "smooth_weight",
+    "colour_distance",
+    "colour_difference",
+    "colour_weight",
+    "band",
+)
+
 
 def applied_crf(description: Record, given: Crf, named: Collection[str]) -> Crf:
     """A key is set if this run has `named` it, or if it differs from its default."""
@@ -20,4 +30,9 @@ def applied_crf(description: Record, given: Crf, named: Collection[str]) -> Crf:
         changes.pop("follow_crests", None)
     if "threshold" in changes:  # the stored sureness went with the stored threshold
         changes.setdefault("least_sureness", "auto")
-    return trained.but(**changes)
+    applied = trained.but(**changes)
+    if applied.false_cost != trained.false_cost:
+        raise InputError("crf.false_cost acts only in training. Train again, or set crf.threshold.")
+    if not applied.iterations and (idle := [key for key in EDGE_KEYS if applied.plain()[key] != trained.plain()[key]]):
+        raise InputError(f"crf.{idle[0]} does nothing while crf.iterations is 0. Set that too, or leave it out.")
+    return applied
