@@ -57,7 +57,7 @@ def predict_images(recipe: Recipe, samples: Sequence[Sample], threads: int, arch
 
 
 def _outcomes(recipe: Recipe, samples: Sequence[Sample], threads: int) -> Iterator[tuple[Sample, Outcome | None]]:
-    """The CRF and the tracing hold Python's lock, so processes are faster. Many GPUs admit only one, which is this."""
+    """Tracing and the CRF hold Python's lock, so processes are faster. Many GPUs admit only one, which is this."""
     processes = max(1, min(threads, len(samples)))
     if gpu := _gpu(recipe):
         with served(gpu[0]) as scorer:

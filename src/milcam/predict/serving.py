@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from multiprocessing import AuthenticationError
 from multiprocessing.connection import Client, Connection, Listener
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, NamedTuple
+from typing import Any
 
 from milcam.io.images import Pixels, Scores
 from milcam.nets.windows import Scorer
@@ -16,7 +17,8 @@ from milcam.nets.windows import Scorer
 Request = tuple[Pixels, Future[Scores | Exception]]
 
 
-class RemoteScorer(NamedTuple):
+@dataclass(frozen=True)
+class RemoteScorer:
     """A `Scorer` that may be sent to any process of this machine."""
 
     address: Any

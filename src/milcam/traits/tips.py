@@ -31,7 +31,7 @@ class Tips(NamedTuple):
     pieces: Indices
 
     def only(self, chosen: NDArray[Any]) -> "Tips":
-        return Tips(*(field[chosen] for field in self))  # type: ignore[arg-type]
+        return Tips(*(field[chosen] for field in self))
 
 
 def unit(ways: Places) -> Places:
