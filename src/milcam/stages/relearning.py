@@ -14,7 +14,7 @@ from milcam.lessons.corrected import CorrectedCrops, corrected_patches, taught
 from milcam.lessons.crops import some_tiles
 from milcam.lessons.doubt import with_doubt
 from milcam.lessons.mixed import Labelled, MixedCrops
-from milcam.masks.finding import find_roots, steadied
+from milcam.masks.finding import find_roots, steadied, usual_sureness
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.inference import score_images
@@ -22,10 +22,10 @@ from milcam.nets.network import Network
 from milcam.nets.training import follow, train
 from milcam.settings.stages import Unet
 from milcam.stages.leniency import fit_to_bags
+from milcam.stages.teacher import CAUTION, WEIGHED_PIXELS
 from milcam.study.manifest import Sample
 
 REHEARSED_PIXELS = 6_000_000  # of root bags, and again of the season
-WEIGHED_PIXELS = 4_000_000  # of each kind of soil, for the threshold
 RATE_SHARE = 0.5  # of the U-Net's own learning rate
 KEPT_SHARE = 0.3  # of the earlier weights: a few corrections would otherwise undo roots that they do not show
 
@@ -78,7 +78,8 @@ class OwnLabels:
 
     def of(self, images: Sequence[Pixels]) -> Iterator[Pixels]:
         for image, logits in zip(images, self._scores(images), strict=True):
-            yield with_doubt(image, logits, find_roots(logits, self._width, self._even), self._even, self._width)
+            found = find_roots(logits, self._width, self._even, usual_sureness(self._even) + CAUTION)
+            yield with_doubt(image, logits, found, self._even, self._width)
 
     def packed(self, scratch: Path) -> list[Labelled]:
         labelled = []
