@@ -108,7 +108,7 @@ unet:
 crf:
   iterations: 0  # mean-field steps of the dense CRF, which moves edges and erases the thinnest roots
   threshold: auto  # the U-Net's probability at which root and soil are even; `auto` is fitted to the bags
-  false_cost: 2.0  # as for the U-Net; less finds more roots, and more false ones
+  false_cost: 2.5  # as for the U-Net; less finds more roots, and more false ones
   follow_crests: true  # find faint roots at `threshold`, but end clear ones where their scores fall; not under `supervision: masks`
   calibrate: false  # choose `threshold` by the `val` masks, on which the result then depends
   certainty: null  # give every pixel this certainty in place of the U-Net's own, as the paper does

@@ -134,7 +134,7 @@ $defs:
       colour_distance: {default: 10.0, description: 'of the appearance kernel, in pixels', exclusiveMinimum: 0, title: Colour
           Distance, type: number}
       colour_weight: {default: 1.5, description: of the appearance kernel, minimum: 0, title: Colour Weight, type: number}
-      false_cost: {default: 2.0, description: 'as for the U-Net; less finds more roots, and more false ones', exclusiveMinimum: 0,
+      false_cost: {default: 2.5, description: 'as for the U-Net; less finds more roots, and more false ones', exclusiveMinimum: 0,
         title: False Cost, type: number}
       follow_crests: {default: true, description: 'find faint roots at `threshold`, but end clear ones where their scores
           fall; not under `supervision: masks`', title: Follow Crests, type: boolean}
@@ -668,7 +668,7 @@ properties:
   crf:
     $ref: '#/$defs/Crf'
     default: {band: 3, calibrate: false, certainty: null, colour_difference: 13.0, colour_distance: 10.0, colour_weight: 1.5,
-      false_cost: 2.0, follow_crests: true, iterations: 0, least_evidence: 0.0, least_sureness: auto, smooth_distance: 3.0,
+      false_cost: 2.5, follow_crests: true, iterations: 0, least_evidence: 0.0, least_sureness: auto, smooth_distance: 3.0,
       smooth_weight: 0.75, threshold: auto}
   device:
     default: auto

@@ -168,7 +168,7 @@ class Crf(Section):
     threshold: Chance | Auto = key(
         "auto", "the U-Net's probability at which root and soil are even; `auto` is fitted to the bags"
     )
-    false_cost: Positive = key(2.0, "as for the U-Net; less finds more roots, and more false ones")
+    false_cost: Positive = key(2.5, "as for the U-Net; less finds more roots, and more false ones")
     follow_crests: bool = key(
         True,
         "find faint roots at `threshold`, but end clear ones where their scores fall; not under `supervision: masks`",
