@@ -18,24 +18,19 @@ from numpy.random import default_rng
 from scipy.ndimage import distance_transform_edt
 
 from milcam.io.files import Record, read_table, write_table
-from milcam.io.images import Mask, Pixels, encode_png, read_image, read_mask, rescale
+from milcam.io.images import Mask, Pixels, encode_png, read_image, read_mask
+from milcam.settings.tracking import Descriptors
 from milcam.study.points import read_points
 from milcam.study.sequences import Sequence, read_sequences
 from milcam.track.frames import Frames
 
 PAPER = ROOT / "config/paper.yaml"
-PARTS = ("default", "model", "points", "twins", "paper", "ablation", "length")
+PARTS = ("default", "model", "points", "twins", "paper", "length")
 NARROWED_PAPER = {
     "frames": {"most_pixels": 160_000},
     "features": {"width": 16},
     "object_model": {"trees": 40},
     "rounds": {"most": 4},
-}
-BALANCED = {"unlabelled_ratio": 1, "positive_share": 1, "most_positives": None, "splits": "best", "calibrate": False}
-AUTHORS = {  # each undoes one of the recipe's departures from their settings
-    "balanced trees": {"object_model": BALANCED, "graph": {"least_chance": 0.5}},
-    "entrances within 0.05": {"graph": {"entrance_radius": 0.05}},
-    "frames at their own size": {"features": {"pixels": None}},
 }
 HELD_OUT = (0.6, 0.8)  # of the frames that show the object
 INNER = 0.25  # a simulated point lies at least this share of the object's greatest depth inside it
@@ -67,10 +62,9 @@ def unit_seconds() -> tuple[float, float]:
     return min(wall for wall, _ in times), min(cpu for _, cpu in times)
 
 
-def by_the_paper(study: Path, sheet: Path, cores: int, changes: Record) -> dict[str, Record]:
-    tracking = {name: NARROWED_PAPER.get(name, {}) | changes.get(name, {}) for name in NARROWED_PAPER | changes}
+def by_the_paper(study: Path, sheet: Path, cores: int) -> dict[str, Record]:
     study.mkdir(parents=True, exist_ok=True)
-    (study / "narrowed.json").write_text(json.dumps({"tracking": tracking, "mixed_precision": True}))
+    (study / "narrowed.json").write_text(json.dumps({"tracking": NARROWED_PAPER, "mixed_precision": True}))
     return tracked(study, sheet, cores, arguments=("--configfile", str(PAPER), str(study / "narrowed.json")))
 
 
@@ -136,16 +130,15 @@ def with_worse_points(sequences: list[Sequence], folder: Path, missing: float, o
 
 
 def lengthened(sequence: Sequence, folder: Path, length: int) -> Path:
-    """The sequence played forward and back, 512 pixels wide, until it has `length` frames."""
+    """The sequence played forward and back until it has `length` frames."""
     frames = Frames(sequence.frames)
-    scale = 512 / frames.width
-    pictures, points = [encode_png(rescale(each, scale)) for each in frames.pictures()], points_of(sequence, frames)
+    pictures, points = [encode_png(each) for each in frames.pictures()], points_of(sequence, frames)
     order = list(islice(cycle([*range(frames.count), *reversed(range(frames.count))]), length))
     (folder / "frames").mkdir(parents=True, exist_ok=True)
     for index, original in enumerate(order):
         (folder / f"frames/{index}.png").write_bytes(pictures[original])
     moved = (
-        {"frame": index, "x": int(point["x"] * scale), "y": int(point["y"] * scale)}
+        point | {"frame": index}
         for index, original in enumerate(order)
         for point in points
         if point["frame"] == original
@@ -203,12 +196,13 @@ def benchmark(options: argparse.Namespace) -> dict[str, Record]:
     if "twins" in options.parts:
         add("twins", tracked(out / "twins", with_twins(sequences, out / "twins"), cores))
     if "paper" in options.parts:
-        add("paper", by_the_paper(out / "paper", options.sheet, cores, {}))
-    for title, changes in AUTHORS.items() if "ablation" in options.parts else ():
-        add(f"paper, {title}", by_the_paper(out / "paper", options.sheet, cores, changes))
+        add("paper", by_the_paper(out / "paper", options.sheet, cores))
     for length in options.lengths if "length" in options.parts else ():
         sheet = lengthened(sequences[-1], out / f"frames-{length}", length)
-        add(f"{length} frames", tracked(sheet.parent, sheet, cores))
+        add(
+            f"{length} frames",
+            tracked(sheet.parent, sheet, cores, f"tracking={{features: {{patches: {options.patches}}}}}"),
+        )
     return rows
 
 
@@ -219,6 +213,7 @@ if __name__ == "__main__":
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=["default"])
     parser.add_argument("--windows", nargs="+", help="the sheet is a samples sheet, and these windows are followed")
     parser.add_argument("--lengths", nargs="+", type=int, default=[250, 1000], help="frames, in the length part")
+    parser.add_argument("--patches", type=int, default=Descriptors().patches, help="a frame, in the length part")
     parser.add_argument("--steps", type=int, default=500, help="of each training in the model part")
     parser.add_argument("--cores", type=int, default=2)
     options = parser.parse_args()

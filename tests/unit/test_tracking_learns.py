@@ -26,10 +26,10 @@ def recipe(*files, **changes):
     ).tracking
 
 
-def prepared(folder, levels, pointed, settings):
+def prepared(folder, levels, pointed, settings, noise=2):
     """With one point in each frame where `pointed` allows one."""
     files, rng = sequence_files(folder), default_rng(0)
-    np.save(files.frames, (levels[..., None] + rng.normal(0, 2, (*levels.shape, 3))).astype(np.uint8))
+    np.save(files.frames, (levels[..., None] + rng.normal(0, noise, (*levels.shape, 3))).astype(np.uint8))
     places = [
         (frame, *(rng.choice(np.argwhere(own)) + 0.5) / own.shape) for frame, own in enumerate(pointed) if own.any()
     ]
@@ -85,3 +85,20 @@ def test_a_root_far_thinner_than_a_patch_comes_out_at_its_own_width(tmp_path, cp
     masks = np.stack([thin_mask(frame, maps @ tracks.thin_filter, near) for frame, maps, near in each])
     assert f1(masks, root) > 0.8
     assert masks.sum() == pytest.approx(root.sum(), rel=0.25)
+
+
+@pytest.mark.parametrize("paper", [(), (ROOT / "config/paper.yaml",)], ids=["default", "paper"])
+@pytest.mark.parametrize("frames", [1, 3])
+def test_one_point_on_blank_frames_gives_finite_chances(tmp_path, cpu, frames, paper):
+    settings, is_pointed = recipe(*paper), (FRAME + Y + X == 0)[:frames]
+    files = prepared(tmp_path, np.zeros(is_pointed.shape), is_pointed, settings, noise=0)
+    tracks, _ = tracked(files, cpu.images, settings, cpu)
+    assert np.isfinite(tracks.chances).all()
+
+
+def test_a_stretch_with_nothing_likely_has_no_paths(tmp_path, cpu, monkeypatch):
+    monkeypatch.setattr(superpixels, "FRAMES_AT_ONCE", 4)
+    ball, settings = (np.hypot(Y - 30, X - 40) < 15) & (FRAME >= 12), recipe()
+    tracks, labels = tracked(prepared(tmp_path, 60 + 120 * ball, ball, settings), cpu.images, settings, cpu)
+    assert not tracks.first_likely[labels][:8].any()
+    assert f1(tracks.tracked[labels], ball) > 0.9

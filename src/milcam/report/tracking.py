@@ -28,7 +28,7 @@ def write_tracking(
     sequences: Mapping[str, Sequence], evaluations: list[Record], files: Any, costs: list[Record], path: Path
 ) -> None:
     """`files` holds one list a kind of file, in the order of `evaluations`."""
-    rows = [
+    rows: list[Record] = [
         {"name": each["name"], "frames": len(each["areas"]), "rounds_run": each["rounds"]}
         | {"kind": "thin" if each["thin"] else "bulky"}
         | {"points": sum(frame["points"] for frame in each["areas"])}

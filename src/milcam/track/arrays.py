@@ -69,6 +69,6 @@ def save_array(path: Path, array: NDArray[Any]) -> None:
 
 def some_of(chosen: Chosen, most: int, rng: Generator) -> Indices:
     """The numbers of `most` of the chosen at random, or of all."""
-    count = np.count_nonzero(chosen)
+    count = int(np.count_nonzero(chosen))
     ranks = np.sort(rng.choice(count, min(most, count), replace=False))
     return np.flatnonzero(chosen)[ranks]

@@ -20,7 +20,7 @@ class Tracks(NamedTuple):
     @classmethod
     def load(cls, path: Path) -> "Tracks":
         with np.load(path) as stored:
-            return cls(**dict(stored) | {"rounds": int(stored["rounds"])})
+            return cls(**stored)._replace(rounds=int(stored["rounds"]))
 
     def save(self, path: Path) -> None:
         with written(path) as partial:
