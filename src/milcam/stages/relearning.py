@@ -14,7 +14,7 @@ from milcam.lessons.corrected import CorrectedCrops, corrected_patches, taught
 from milcam.lessons.crops import some_tiles
 from milcam.lessons.doubt import with_doubt
 from milcam.lessons.mixed import Labelled, MixedCrops
-from milcam.masks.finding import find_roots, steadied, usual_sureness
+from milcam.masks.finding import steadied, sure_roots
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.inference import score_images
@@ -22,7 +22,7 @@ from milcam.nets.network import Network
 from milcam.nets.training import follow, train
 from milcam.settings.stages import Unet
 from milcam.stages.leniency import fit_to_bags
-from milcam.stages.teacher import CAUTION, WEIGHED_PIXELS
+from milcam.stages.teacher import WEIGHED_PIXELS
 from milcam.study.manifest import Sample
 
 REHEARSED_PIXELS = 6_000_000  # of root bags, and again of the season
@@ -63,7 +63,7 @@ class OwnLabels:
             source: some_tiles([tile for tile in source.for_unet if tile.is_root], REHEARSED_PIXELS, rng)
             for source in (tiles, season)
         }
-        self._even, roots = settings.even, self._chosen[tiles]
+        self._even, self._least_evidence, roots = settings.even, settings.least_evidence, self._chosen[tiles]
         if settings.threshold == "auto":
             self._even = fit_to_bags(
                 lambda pack, own: self._scores(map(pack.read, own)),
@@ -78,7 +78,7 @@ class OwnLabels:
 
     def of(self, images: Sequence[Pixels]) -> Iterator[Pixels]:
         for image, logits in zip(images, self._scores(images), strict=True):
-            found = find_roots(logits, self._width, self._even, usual_sureness(self._even) + CAUTION)
+            found = sure_roots(logits, self._width, self._even, self._least_evidence)
             yield with_doubt(image, logits, found, self._even, self._width)
 
     def packed(self, scratch: Path) -> list[Labelled]:
