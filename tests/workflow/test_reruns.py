@@ -99,6 +99,11 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
     assert planned(trained_copy) == SPLITS | CHECKS | TILING
 
 
+def test_a_rerun_that_failed_is_taken_up_again(trained_copy):
+    (trained_copy / "results/stages/unet/main/network.safetensors").unlink()  # as Snakemake does to a failed job's
+    assert planned(trained_copy) == UNET
+
+
 def test_a_new_visit_or_a_test_label_retrains_only_on_request(trained_copy):
     sheet, held_out = trained_copy / "samples.tsv", row_in(trained_copy, "test")
     shutil.copy(trained_copy / held_out["image"], trained_copy / "new.jpg")

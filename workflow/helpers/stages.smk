@@ -116,6 +116,27 @@ def scored_recipe(wildcards):
     return {key: config_of(wildcards).plain()[key] for key in (*SHARED_KEYS, *STAGES)}
 
 
+def files_behind_masks(wildcards):
+    """A failed rerun deletes its output. Unless a target names it, Snakemake takes the older results for current."""
+    weak = {
+        "classifier": "network.safetensors",
+        "features": "candidates.npz",
+        "bags": "bags.npz",
+        "milcam": "linear.json",
+    }
+    names = [("tiling", "tiles.json"), ("unet", "network.safetensors"), ("unet", "cpu.onnx")]
+    names += weak.items() if SETTINGS.supervision == "labels" else []
+    return [
+        *(stage_file(MAIN, *name) for name in names),
+        *(season_files(wildcards) if teacher_settings(wildcards) else []),
+        first_labels(wildcards),
+        final_unet(wildcards),
+        *calibration(wildcards),
+        *every_shard("unet", "maps-{shard}.zip")(wildcards),
+        *every_shard("crf", "masks-{shard}.zip")(wildcards),
+    ]
+
+
 def training_logs(wildcards):
     stages = ("classifier", "milcam", "unet") if SETTINGS.supervision == "labels" else ("unet",)
     return [stage_file(MAIN, stage, "training.json") for stage in stages]

@@ -127,4 +127,5 @@ rule crf:
     input:
         rules.deliver_masks.output,
         rules.export_model.output,
+        files_behind_masks,
     localrule: True
