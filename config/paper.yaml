@@ -30,7 +30,7 @@ features: {level: 1, score_levels: 0, untaught: false}
 milcam:
   start: bag_labels
   standardize: false
-  epochs: 20
+  epochs: 5  # each further relabelling wears the roots down, and so lowers the loss
   batch_size: 1
   learning_rate: 0.001
   momentum: 0.5

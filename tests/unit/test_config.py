@@ -23,7 +23,7 @@ THE_PAPER = {
     | dict(optimizer="sgd", learning_rate=1e-4, momentum=0.8),
     "features": dict(level=1, score_levels=0, untaught=False),
     "bags": dict(per_level=1),
-    "milcam": dict(start="bag_labels", standardize=False, epochs=20, batch_size=1)
+    "milcam": dict(start="bag_labels", standardize=False, epochs=5, batch_size=1)
     | dict(learning_rate=1e-3, momentum=0.5, root_weight=1, least_threshold=0),
     "pseudo_labels": dict(least_threshold=0, least_evidence=0, doubt=False),
     "unet": SCHEDULE

@@ -27,6 +27,7 @@ SMALL = {
     "check_share": 0.4,
     "tiling": {"scale": 0.5},
     "classifier": {"width": 6, "rounds": [20], "learning_rate": 0.002},
+    "milcam": {"epochs": 20},  # an epoch of so few bags has few steps
     "unet": {"rounds": [6, 1], "learning_rate": 0.002},
 }
 
