@@ -118,6 +118,12 @@ def test_a_sheet_with_exclusions_tracings_and_exports(season):
     )
 
 
+def test_a_rerun_that_failed_is_taken_up_again(season):
+    predict(season)
+    (season / "results/stages/predict/records-0.json").unlink()  # as Snakemake does to a failed job's
+    assert "write_prediction" in planned(season, "predict", config=["model=model", "images=2026_06"])
+
+
 def test_predict_never_retrains(trained):
     rules = planned(trained, "predict", config=["images=images", "unet={rounds: [1]}"])
     assert rules == {"predict_images", "write_prediction", "predict"}

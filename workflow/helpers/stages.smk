@@ -125,15 +125,23 @@ def files_behind_masks(wildcards):
         "milcam": "linear.json",
     }
     names = [("tiling", "tiles.json"), ("unet", "network.safetensors"), ("unet", "cpu.onnx")]
-    names += weak.items() if SETTINGS.supervision == "labels" else []
+    names += weak.items() if config_of(wildcards).supervision == "labels" else []
     return [
-        *(stage_file(MAIN, *name) for name in names),
+        *(stage_file(variant_of(wildcards), *name) for name in names),
         *(season_files(wildcards) if teacher_settings(wildcards) else []),
         first_labels(wildcards),
         final_unet(wildcards),
         *calibration(wildcards),
         *every_shard("unet", "maps-{shard}.zip")(wildcards),
         *every_shard("crf", "masks-{shard}.zip")(wildcards),
+    ]
+
+
+def files_behind_scores(*variants):
+    return lambda wildcards: [
+        file
+        for own in ({"variant": variant} for variant in variants)
+        for file in (*files_behind_masks(own), *every_shard("unet", "stage_maps-{shard}.zip", "scored")(own))
     ]
 
 

@@ -173,4 +173,8 @@ rule write_comparison:
 rule compare:
     input:
         rules.write_comparison.output,
+        seed_evaluations,
+        attention_classifiers,
+        files_behind_scores(*SEEDS),
+        lambda wildcards: [file for seed in SEEDS for file in compared_maps({"variant": seed})],
     localrule: True

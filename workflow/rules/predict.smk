@@ -74,4 +74,5 @@ rule write_prediction:
 rule predict:
     input:
         rules.write_prediction.output,
+        prediction_shards,  # or after a failed rerun, which deletes them, the older tables would pass for current
     localrule: True

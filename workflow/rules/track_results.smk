@@ -59,5 +59,6 @@ rule write_tracking:
 rule track:
     input:
         rules.write_tracking.output,
+        [every_sequence(track_file(name)) for name in ("points.npy", "labels.npy", "features.npy", "tracks.npz")],
         every_sequence("results/track/{name}"),
     localrule: True

@@ -68,4 +68,6 @@ rule write_turnover:
 rule turnover:
     input:
         rules.write_turnover.output,
+        turnover_shards("windows-{shard}.json"),
+        unless_masks_are_given(prediction_shards),
     localrule: True
