@@ -7,7 +7,7 @@ from milcam.predict.operating_point import applied_crf
 from milcam.predict.places import described, pixel_size
 from milcam.settings.config import Settings
 from milcam.settings.predict import Measuring
-from milcam.study.manifest import MOST_SHARDS
+from milcam.study.manifest import season_shard_count
 from milcam.study.season import load_season
 from milcam.study.tracings import read_traced_lengths
 
@@ -34,12 +34,7 @@ def traced_lengths():
 
 @cache
 def season_shards():
-    """Starting a job costs as much as dozens of small frames, so a shard takes up to five times as many of those."""
-    samples = season().samples
-    sizes = [(stamp(sample.path) or [0])[0] for sample in samples[:: -(-len(samples) // 100)]]
-    weight = min(1, max(0.2, sum(sizes) / len(sizes) / 1e6))
-    # A new number of shards redoes them all, so it only ever doubles.
-    return into_shards(samples, min(MOST_SHARDS, 2 ** (shard_count(weight * len(samples)) - 1).bit_length()))
+    return into_shards(season().samples, season_shard_count(season().samples))
 
 
 def prediction_shards(wildcards):

@@ -149,6 +149,14 @@ def shard_count(images: int, per_shard: int = IMAGES_PER_SHARD) -> int:
     return min(MOST_SHARDS, math.ceil(images / per_shard))
 
 
+def season_shard_count(samples: Sequence[Sample]) -> int:
+    """Starting a job costs as much as dozens of small frames, so a shard takes up to five times as many of those."""
+    sizes = [(stamp(sample.path) or [0])[0] for sample in samples[:: -(-len(samples) // 100)]]
+    weight = min(1, max(0.2, sum(sizes) / len(sizes) / 1e6))
+    # A new number of shards redoes them all, so it only ever doubles.
+    return min(MOST_SHARDS, 1 << (shard_count(math.ceil(weight * len(samples))) - 1).bit_length())
+
+
 def into_shards(samples: Sequence[Sample], count: int | None = None) -> list[list[Sample]]:
     """An image keeps its shard while the number of shards stays the same."""
     shards: list[list[Sample]] = [[] for _ in range(count or shard_count(len(samples)))]

@@ -1,6 +1,5 @@
 """Which images are visits to one window, and which of the user's masks is whose. It opens no image."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,10 +9,9 @@ from unicodedata import normalize
 from milcam.errors import InputError, refuse
 from milcam.predict.groups import Key, natural, window_of
 from milcam.study.folders import image_paths
-from milcam.study.manifest import MOST_SHARDS, Sample, shard_count, stable_hash, stamp
+from milcam.study.manifest import Sample, season_shard_count, stable_hash
 
 Series = list[Sample]  # one window's images, in order of time
-BYTES_PER_SHARD = 50e6
 
 
 def place_of(sample: Sample) -> Key | None:
@@ -37,10 +35,7 @@ def into_series(samples: Sequence[Sample]) -> list[Series]:
 
 
 def series_shards(windows: Sequence[Series]) -> list[list[Series]]:
-    """A few large scans are as much work as many small frames."""
-    samples = [sample for series in windows for sample in series]
-    size = sum(stamped[0] for sample in samples if (stamped := stamp(sample.path)))
-    count = min(MOST_SHARDS, max(shard_count(len(samples)), math.ceil(size / BYTES_PER_SHARD)))
+    count = season_shard_count([sample for series in windows for sample in series])
     shards = defaultdict(list)
     for series in windows:
         shards[stable_hash(repr(place_of(series[0]) or series[0].image)) % count].append(series)
