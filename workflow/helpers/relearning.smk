@@ -13,9 +13,16 @@ def teaching_corrections():
     return sorted((sample for sample in corrected if sample.name not in audited), key=lambda sample: sample.image)
 
 
-def final_unet(wildcards):
-    relearns = config_of(wildcards).unet.relearning_steps and teaching_corrections()
-    return upstream("unet", "corrected.safetensors" if relearns else "network.safetensors")(wildcards)
+def shipped(uncorrected, corrected):
+    def file(wildcards):
+        relearns = config_of(wildcards).unet.relearning_steps and teaching_corrections()
+        return upstream("unet", corrected if relearns else uncorrected)(wildcards)
+
+    return file
+
+
+final_unet = shipped("network.safetensors", "corrected.safetensors")
+final_graph = shipped("cpu.onnx", "corrected.onnx")
 
 
 def relearning_job(wildcards):

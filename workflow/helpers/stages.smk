@@ -131,6 +131,7 @@ def files_behind_masks(wildcards):
         *(season_files(wildcards) if teacher_settings(wildcards) else []),
         first_labels(wildcards),
         final_unet(wildcards),
+        final_graph(wildcards),
         *calibration(wildcards),
         *every_shard("unet", "maps-{shard}.zip")(wildcards),
         *every_shard("crf", "masks-{shard}.zip")(wildcards),

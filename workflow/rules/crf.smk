@@ -4,7 +4,8 @@ rule fit_threshold:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
         season=season_files,
-        unet=final_unet,
+        # Not the relearned one: corrections on the training images make their soil look cleaner than other soil is.
+        unet=upstream("unet", "network.safetensors"),
         cpu_graph=upstream("unet", "cpu.onnx"),
     output:
         choice="results/stages/crf/{variant}/threshold.json",
@@ -102,7 +103,7 @@ rule export_model:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
         unet=final_unet,
-        cpu_graph=upstream("unet", "cpu.onnx"),
+        cpu_graph=final_graph,
         calibration=calibration,
     output:
         weights="results/model/weights.safetensors",

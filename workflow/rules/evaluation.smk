@@ -3,7 +3,7 @@ rule map_scores:
     input:
         index=upstream("tiling", "tiles.json"),
         unet=final_unet,
-        cpu_graph=upstream("unet", "cpu.onnx"),
+        cpu_graph=final_graph,
         classifier=with_labels(upstream("classifier", "network.safetensors")),
         weights=with_labels(encoder_weights),
         model=with_labels(upstream("milcam", "linear.json")),

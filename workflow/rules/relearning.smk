@@ -27,3 +27,16 @@ rule relearn:
         code=sources("relearn"),
     script:
         "../scripts/relearn.py"
+
+
+use rule quantize as quantize_corrected with:
+    input:
+        index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
+        unet=upstream("unet", "corrected.safetensors"),
+    output:
+        cpu_graph="results/stages/unet/{variant}/corrected.onnx",
+    log:
+        "results/logs/quantize_corrected/{variant}.log",
+    benchmark:
+        "results/benchmarks/quantize_corrected/{variant}.tsv"

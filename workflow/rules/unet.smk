@@ -65,7 +65,7 @@ rule quantize:
     input:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
-        unet=final_unet,
+        unet=upstream("unet", "network.safetensors"),
     output:
         cpu_graph="results/stages/unet/{variant}/cpu.onnx",
     log:
@@ -89,7 +89,7 @@ rule segment:
     input:
         index=upstream("tiling", "tiles.json"),
         unet=final_unet,
-        cpu_graph=upstream("unet", "cpu.onnx"),
+        cpu_graph=final_graph,
     output:
         maps="results/stages/unet/{variant}/maps-{shard}.zip",
     log:
