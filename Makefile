@@ -17,8 +17,9 @@ demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all --directory demo --configfile config/demo.yaml --quiet rules
 	@echo "The report is demo/results/report.html"
 
+# Threads that spin while they wait would starve the other process.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist worksteal
 
 # Needs root on Debian or Ubuntu, and conda or micromamba.
 test-cluster: $(INSTALLED)

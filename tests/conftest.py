@@ -1,6 +1,8 @@
+import os
 import shutil
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from support import TINY, config_with, run
 
@@ -27,9 +29,13 @@ def study(example, tmp_path):
 
 @pytest.fixture(scope="session")
 def trained(example, tmp_path_factory):
-    folder = shutil.copytree(example, tmp_path_factory.mktemp("trained") / "study")
-    run(folder)
-    return folder
+    """Trained once, and copied for each of pytest's processes."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    with FileLock(shared / "trained.lock"):
+        if not (shared / "trained/results/report.html").exists():
+            run(shutil.copytree(example, shared / "trained", dirs_exist_ok=True))
+    return shutil.copytree(shared / "trained", tmp_path_factory.mktemp("copy") / "study")
 
 
 @pytest.fixture

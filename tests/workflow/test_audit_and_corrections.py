@@ -50,7 +50,10 @@ def test_masks_obey_every_correction_and_only_train_images_teach(trained_copy, t
     assert read_table(trained_copy / "results/tables/scores.tsv") == read_table(trained / "results/tables/scores.tsv")
 
     write_correction(trained_copy / "corrections" / names["train"], Correction(root, soil))
-    assert planned(trained_copy) & {"relearn", "train_unet", "fit_threshold", "export_model"} == {"relearn", "export_model"}
+    assert planned(trained_copy) & {"relearn", "train_unet", "fit_threshold", "export_model"} == {
+        "relearn",
+        "export_model",
+    }
     stratum = {
         "units": [names["train"][:-4] + "/1/0_0_160_128"],
         "weights": [1],

@@ -4,6 +4,8 @@ import logging
 from pathlib import Path
 from typing import Any
 
+import wiring  # noqa: F401  (before PyTorch, which it makes load faster)
+
 from milcam.io.files import Record, write_json
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device, choose_device

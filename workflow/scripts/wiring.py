@@ -1,5 +1,7 @@
 """What every script does around its library call: a log, a plain message for bad input or a full disk, and paths."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -11,6 +13,10 @@ from typing import Any
 from milcam.errors import plain_message
 from milcam.logs import copy_stderr_to
 from milcam.wiring.countdown import counted
+
+# Looking for garbage among PyTorch's objects would take a third of a job's start and end.
+gc.set_threshold(50_000)
+atexit.register(gc.freeze)
 
 
 def _paths(files: Any) -> SimpleNamespace:
