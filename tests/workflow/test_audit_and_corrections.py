@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 import pytest
 from PIL import Image
-from support import masks_of, planned, run
+from support import edit_sheet, masks_of, planned, run
 
 import milcam
 from milcam.audit.folder import Folder
@@ -16,6 +16,7 @@ def test_traced_lengths_of_the_sample_alone_bound_the_total(study, trained):
     def predict(*config):
         return run(study, "predict", config=[f"model={trained}/results/model", "images=images", *config])
 
+    edit_sheet(study / "samples.tsv", lambda row: row | {"mask": ""})  # they would answer the audit
     assert "20 of the 20 images in audit.tsv have no answer" in predict("audit={size: 20}")
     drawn = read_table(study / "results/predict/audit.tsv")
     assert len({row["image"] for row in drawn if 0 < float(row["probability"]) <= 1}) == 20
