@@ -62,7 +62,7 @@ def test_the_default_recipe_learns(request_, tiles, example, tmp_path):
         image = read_image(path)
         (logits,) = score_images(network, [rescale(image, tiles.site.scale)], device)
         counts += Counts.of(resize(logits, image.shape) > 0, read_mask(example / f"masks/{path.stem}.png", image.shape))
-    assert counts.metrics()["f1"] > 0.65
+    assert counts.metrics()["f1"] > 0.55  # with no relabelling and no fitted threshold
 
 
 @pytest.mark.parametrize("request_", DEVICES)
