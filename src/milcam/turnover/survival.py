@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.stats import CensoredData, ecdf, norm, t
@@ -34,7 +35,7 @@ def _margin(roots: Sequence[Record], days: Values) -> Values:
     numbers: dict[Key, int] = {}
     tubes = [numbers.setdefault(tube_of(root), len(numbers)) for root in roots]
     ended, gone = np.zeros((2, len(numbers), len(days)))
-    places = tubes, np.searchsorted(days, [root["lifespan_days"] for root in roots])
+    places: Any = tubes, np.searchsorted(days, [root["lifespan_days"] for root in roots])
     np.add.at(ended, places, 1)
     np.add.at(gone, places, [not root["censored"] for root in roots])
     at_risk = ended[:, ::-1].cumsum(axis=1)[:, ::-1]
