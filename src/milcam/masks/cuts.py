@@ -54,8 +54,8 @@ class Pieces(NamedTuple):
 
 def weighed_pieces(mask: Mask, logits: Scores, root_width: float, even: float) -> Pieces:
     levels, places = np.ascontiguousarray(mask).view(np.uint8), np.flatnonzero(mask)
-    members = cv2.connectedComponents(levels)[1].ravel()[places] - 1
-    outline = np.bincount(members, cv2.erode(levels, SIDES).ravel()[places] == 0)
+    members = np.asarray(cv2.connectedComponents(levels)[1], np.int32).ravel()[places] - 1
+    outline = np.bincount(members, cv2.erode(levels, SIDES).ravel()[places] == 0).astype(np.float64)
     # A thick piece must be longer in proportion, or any bright patch of soil would pass.
     widths = np.maximum(root_width, 2 * np.bincount(members) / outline.clip(1) - root_width / 2)
     total = np.bincount(members, np.maximum(logits.ravel()[places] - even, 1e-9))

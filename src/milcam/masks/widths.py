@@ -33,7 +33,7 @@ def redrawn(image: Pixels, mask: Mask, root_width: float) -> Mask:
     depths = cv2.distanceTransform(mask.astype(np.uint8), cv2.DIST_L2, 5)[centre] - 0.25
     radii = np.median(depths[nearest], axis=1)
     profiles = _folded_profiles(image, points, across * radii[:, None])
-    seen = RIM * radii * _steepest(sum(profiles[column] for column in nearest.T))
+    seen = RIM * radii * _steepest(np.asarray(sum(profiles[column] for column in nearest.T)))
     return _discs(mask.shape, points, np.median(seen[nearest], axis=1).clip(1))
 
 
