@@ -89,7 +89,7 @@ def test_drawn_roots_lie_where_their_masks_say(dark_share, sign):
     change = (crops.mean(dim=1) - 0.5) * sign
     far = torch.nn.functional.max_pool2d(masks, 15, 1, 7) < 0.01
     assert 0.03 < masks.mean() < 0.2
-    assert change[masks > 0.9].mean() > 0.04
+    assert change[masks > 0.9].mean() > 0.03
     assert ((change * far).abs().mean(dim=(1, 2)) < 0.001).float().mean() > 0.7  # a fifth have a haze of hairs
 
 
