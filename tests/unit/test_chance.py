@@ -39,6 +39,6 @@ def test_a_classifier_that_scores_all_bags_alike_is_named_with_a_remedy():
     assert "classifier.learning_rate" in warning
 
 
-@pytest.mark.parametrize(("soil", "root"), [([], []), ([], [1, 2]), ([3], [1, 2]), ([0, 1], [2, 3])])
+@pytest.mark.parametrize(("soil", "root"), [([], []), ([], [1, 2]), ([3], [1, 2]), ([0, 3], [1, 2])])
 def test_too_few_bags_to_tell_give_no_warning(soil, root):
     assert not chance_warnings(rows_for(soil, root), Classifier())

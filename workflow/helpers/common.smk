@@ -126,8 +126,13 @@ def shard_digest(kind, *aspects):
     return lambda wildcards: study().digest(shard(kind, wildcards), "name", *aspects)
 
 
-def study_digest(wildcards):
+@cache
+def whole_study():
     return study().digest(study().samples, "name", "labels", "split", "mask", "correction", "details")
+
+
+def study_digest(wildcards):
+    return whole_study()
 
 
 def corrections_digest(wildcards):

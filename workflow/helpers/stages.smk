@@ -16,7 +16,12 @@ def check_shards(wildcards):
 @plainly
 def training_digest(wildcards):
     require_examples(study(), config_of(wildcards))
-    if config_of(wildcards).supervision == "masks":
+    return training_rows(config_of(wildcards).supervision)
+
+
+@cache
+def training_rows(supervision):
+    if supervision == "masks":
         return study().digest(study().training_samples("masks"), "mask")
     return study().digest(study().training_samples("labels") + study().check_samples(), "labels", "split")
 

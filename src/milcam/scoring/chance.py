@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from milcam.io.files import Record
 from milcam.settings.stages import Classifier
 
-FEWEST_BAGS = 2  # of each label
+FEWEST_BAGS = 4  # of each label: with fewer, one odd bag raises the alarm
 ONE_SIDED_5_PERCENT = 1.645
 PLAINLY_USEFUL_AUC = 0.75  # with very few bags, no AUC is beyond chance
 
