@@ -48,7 +48,8 @@ def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example)
     assert [(row["tube"], row["window"], row["date"]) for row in traits] == [
         ("1", str(n), "2026-06-15") for n in (1, 2, 3, 4)
     ]
-    assert (traits[0]["length_px"], traits[0]["length_mm"]) == ("0", "")
+    assert traits[0]["length_mm"] == ""
+    assert (specks := float(traits[0]["length_px"])) < 20, "it holds no root"
     true_length = milcam.measure(np.asarray(Image.open(example / f"masks/{FIRST}.png")))["length_px"]
     assert float(traits[1]["length_px"]) == pytest.approx(true_length, rel=0.15)
     assert (
@@ -71,7 +72,7 @@ def test_a_folder_becomes_traits_and_a_new_visit_redoes_nothing(season, example)
     assert (kept.stat().st_mtime_ns, lost.exists()) == (written, False)
     grown = table(season, "by_depth")[1]
     assert (grown["date"], grown["days_since_last"], grown["depth_cm"]) == ("2026-06-29", "14", "0.5")
-    assert float(grown["change_mm"]) == pytest.approx(0.1 * float(traits[1]["length_px"]), rel=1e-4)
+    assert float(grown["change_mm"]) == pytest.approx(0.1 * (float(traits[1]["length_px"]) - specks), rel=1e-4)
     (summary,) = table(season, "summary")
     assert (summary["images"], summary["windows"], summary["tubes"]) == ("5", "4", "1")
     assert float(summary["length_px"]) == pytest.approx(

@@ -6,9 +6,12 @@ import { state } from "./state.js";
 
 const TYPING_MS = 150;
 const form = byId("filters");
+let edits = 0;
 
 export async function find(chosen) {
+  const asked = edits;
   const listing = await list(chosen);
+  if (asked !== edits) return listing; // a slow reply must not undo a later choice
   for (const menu of form.querySelectorAll("select")) {
     const entries = listing.filters[menu.name] ?? [];
     fill(menu, entries, () => entries.map(([value, caption]) => element("option", { value }, caption)));
@@ -35,6 +38,7 @@ form.oninput = (event) => {
   const isMenu = event.target.matches("select");
   if (isMenu) dropFocus();
   form.ariaBusy = true;
+  edits += 1;
   clearTimeout(timer);
   timer = setTimeout(findAgain, isMenu ? 0 : TYPING_MS);
 };
