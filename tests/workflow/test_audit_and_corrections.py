@@ -26,7 +26,7 @@ def test_traced_lengths_of_the_sample_alone_bound_the_total(study, trained):
     true = {path.stem: 2 * milcam.measure(np.asarray(Image.open(path)))["length_px"] for path in study.glob("masks/*")}
     write_table(study / "traced.tsv", [{"image": row["image"], "length_px": true[row["image"][:-4]]} for row in drawn])
     shutil.rmtree(study / "results")
-    predict("traced_lengths=traced.tsv", "seed=5", "predict={mm_per_px: 0.1}")
+    predict("traced_lengths=traced.tsv", "seed=5")
     assert [row["image"] for row in read_table(study / "results/predict/audit.tsv")] == [row["image"] for row in drawn]
     row = {
         key: float(cell or "nan")
@@ -34,7 +34,7 @@ def test_traced_lengths_of_the_sample_alone_bound_the_total(study, trained):
         if "length" in key
     }
     assert row["length_px"] < row["audited_length_px_low"] < sum(true.values()) < row["audited_length_px_high"]
-    assert row["audited_length_mm_high"] == pytest.approx(row["audited_length_px_high"] / 10, rel=1e-4)
+    assert row["audited_length_mm_high"] == pytest.approx(0.05 * row["audited_length_px_high"], rel=1e-4)
 
 
 def test_masks_obey_every_correction_and_only_train_images_teach(trained_copy, trained):
