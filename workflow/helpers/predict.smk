@@ -112,8 +112,8 @@ def mention_warnings():
 
 def mention_classifiers_at_chance():
     targets = workflow.dag_settings.targets or {"all"}
-    for target, report_rule in (("all", rules.write_report), ("compare", rules.write_comparison)):
-        if target in targets and (warning := Path(report_rule.output.warnings).read_text(encoding="utf-8")):
+    for target, writer in (("all", rules.write_report), ("compare", rules.write_comparison)):
+        if target in targets and (warning := Path(writer.output.warnings).read_text(encoding="utf-8")):
             logger.warning(f"milcam: {warning}")
 
 
