@@ -132,11 +132,13 @@ def test_a_gpu_that_does_not_work_stops_the_job(jobs, cluster, snakemake_in):
 
 def test_predict_turnover_and_track_run_in_their_environments(jobs, cluster, snakemake_in):
     study = snakemake_in.study
+    for image in list(study.glob("images/*")):
+        shutil.copy(image, image.with_name(image.name.replace("06.15_120000_001", "06.29_120000_002")))
     (study / "points.csv").write_text("frame,x,y\n0,40,40\n5,60,60\n")
     (study / "sequences.csv").write_text("name,frames,points\nfilm (1),images,points.csv\n")
     (study / "config").mkdir()
     (study / "config/config.yaml").write_text("images: images\nsequences: sequences.csv\n")
     done = snakemake_in(cluster, "predict", "turnover", "track")
     assert done.returncode == 0, done.stdout[-8000:]
-    assert len(masks_of(study, "results/predict/masks")) == len(masks_of(study, "results/track/film (1)/masks")) == 32
-    assert len(read_table(study / "results/turnover/alignment.tsv")) == 32
+    assert len(masks_of(study, "results/predict/masks")) == len(masks_of(study, "results/track/film (1)/masks")) == 64
+    assert len(read_table(study / "results/turnover/alignment.tsv")) == 64
