@@ -38,8 +38,9 @@ SUPERPIXEL_FILES = {name: track_file(f"{name}.npy") for name in ("labels", "supe
 
 
 def sequence_threads(wildcards):
-    """Sequences side by side use the cores better than threads do."""
-    return max(1, min(4, workflow.cores // len(sequences())))
+    """Sequences side by side use the cores better than threads do. A cluster names no number of cores."""
+    cores = workflow.resource_settings.cores
+    return max(1, min(4, cores // len(sequences()))) if cores else 4
 
 
 def points_for_features(wildcards):
