@@ -38,6 +38,7 @@ classifier:
   momentum: 0.9  # of SGD, or Adam's first beta
   schedule: one_cycle  # of the learning rate
   averaging: 0.0  # inertia of the averaged weights that teach and are kept; 0 takes the latest
+  settling: 0.0  # the last share of the steps, in which batch norm uses its stored means
   crop: 96  # the side of a training crop; `lesson` chooses between crops and whole tiles
   batch_size: 8  # crops, tiles or bags a step
   flips: true  # turn and mirror whole bags and tiles at random; crops always are
@@ -84,6 +85,7 @@ unet:
   momentum: 0.9  # of SGD, or Adam's first beta
   schedule: one_cycle  # of the learning rate
   averaging: 0.98  # as for the classifier
+  settling: 0.0  # the last share of the steps, in which batch norm uses its stored means
   crop: 96  # the side of a training crop; `lesson` chooses between crops and whole tiles
   batch_size: 6  # real crops or tiles a step
   flips: true  # turn and mirror whole bags and tiles at random; crops always are
@@ -104,6 +106,12 @@ unet:
   least_evidence: 0.0  # as for the pseudo-labels, when it relabels
   relearning_steps: 300  # steps in which it then learns your corrections; 0 leaves them untaught
   mask_length: 1800  # steps or epochs under `supervision: masks`
+  student:
+    steps: 2000  # of its training; with 0, or `whole_tiles`, the U-Net itself is shipped
+    width: 32  # channels at its finest level
+    learning_rate: 0.02  # at its peak
+    crop: 128  # the side of a training crop
+    batch_size: 8  # crops a step
 
 crf:
   iterations: 0  # mean-field steps of the dense CRF, which moves edges and erases the thinnest roots

@@ -15,6 +15,7 @@ set-resources:
   extract_features: *gpu_job
   make_pseudo_labels: *gpu_job
   train_unet: *gpu_job
+  train_student: *gpu_job
   relearn: *gpu_job
   segment: *gpu_job
   map_scores: *gpu_job

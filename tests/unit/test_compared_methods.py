@@ -82,7 +82,7 @@ def test_findings_are_judged_against_the_best_rival():
     f1 = {"CAM": 0.2, "Grad-CAM": 0.1, "MIL-CAM": 0.3, "MI-ACE": 0.2, "miSVM": 0.5, "MIL-CAM Th": 0.4}
     rows = [dict(method=name, f1=value) for name, value in f1.items()]
     rows += [dict(method="argmax MIL-CAM", precision=0.2), dict(method="MIL-CAM + CRF", precision=0.6)]
-    good, bad = held_out([0, 1, 2], [3, 4, 5]), held_out([0, 3, 4], [1, 2, 5])
+    good, bad = held_out([0, 1, 2, 3], [4, 5, 6, 7]), held_out([0, 3, 4, 6], [1, 2, 5, 7])
 
     def verdicts(rows, *seeds):
         return [(row["verdict"], row["against"]) for row in findings({"both": rows}, classifier_rows(seeds, 0))]
@@ -90,7 +90,7 @@ def test_findings_are_judged_against_the_best_rival():
     assert verdicts(rows, good) == [("held", "CAM"), ("not held", "miSVM"), ("held", "argmax MIL-CAM")]
     assert verdicts(rows[:3] + rows[5:], good, bad) == [("undecided", "CAM"), ("held", "argmax MIL-CAM")]
     assert (
-        "(seed 8: AUC 0.56 on 3 root and 3 soil bags)"
+        "(seed 8: AUC 0.56 on 4 root and 4 soil bags)"
         in table_1_warnings(classifier_rows([good, bad], 7), Classifier())[0]
     )
     assert not table_1_warnings(classifier_rows([good, []], 0), Classifier())

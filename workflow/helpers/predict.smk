@@ -1,7 +1,5 @@
 # Which images and model `predict` works on. The model is no input file, or a stale one would be retrained.
 
-from contextlib import suppress
-
 from milcam.io.model import read_description
 from milcam.predict.operating_point import applied_crf
 from milcam.predict.places import described, pixel_size
@@ -101,23 +99,3 @@ def prediction_job(wildcards):
 
 def season_job(wildcards):
     return sizing.Need(1500 + len(season().samples) / 20, len(season().samples) / 300)
-
-
-def mention_warnings():
-    for target in sorted({"predict", "turnover"} & set(workflow.dag_settings.targets)):
-        for line in Path("results", target, "warnings.txt").read_text(encoding="utf-8").splitlines():
-            logger.warning(f"milcam: {line}")
-        logger.warning(f"milcam: the report and the tables are in results/{target}.")
-
-
-def mention_classifiers_at_chance():
-    targets = workflow.dag_settings.targets or {"all"}
-    for target, writer in (("all", rules.write_report), ("compare", rules.write_comparison)):
-        if target in targets and (warning := Path(writer.output.warnings).read_text(encoding="utf-8")):
-            logger.warning(f"milcam: {warning}")
-
-
-onsuccess:
-    with suppress(FileNotFoundError):  # as after --until or --touch
-        mention_classifiers_at_chance()
-        mention_warnings()

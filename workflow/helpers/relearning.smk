@@ -16,13 +16,13 @@ def teaching_corrections():
 def shipped(uncorrected, corrected):
     def file(wildcards):
         relearns = config_of(wildcards).unet.relearning_steps and teaching_corrections()
-        return upstream("unet", corrected if relearns else uncorrected)(wildcards)
+        return (upstream("unet", corrected) if relearns else uncorrected)(wildcards)
 
     return file
 
 
-final_unet = shipped("network.safetensors", "corrected.safetensors")
-final_graph = shipped("cpu.onnx", "corrected.onnx")
+final_unet = shipped(trained_unet, "corrected.safetensors")
+final_graph = shipped(upstream("unet", "cpu.onnx"), "corrected.onnx")
 
 
 def relearning_job(wildcards):

@@ -82,6 +82,10 @@ def training_job(stage):
     return lambda wildcards: sizing.for_training(pack_megabytes(wildcards), config_of(wildcards), stage)
 
 
+def student_job(wildcards):
+    return sizing.for_student(config_of(wildcards))
+
+
 STAGE_OF_RULE = {
     "make_tiles": "tiling",
     "train_classifier": "classifier",
@@ -91,6 +95,7 @@ STAGE_OF_RULE = {
     "make_pseudo_labels": "pseudo_labels",
     "pack_season": "unet",
     "train_unet": "unet",
+    "train_student": "unet",
     "relearn": "unet",
     "segment": "unet",
     "fit_threshold": "crf",

@@ -2,6 +2,8 @@
 
 from milcam.settings.stages import Backbone
 
+AFTER_UNET = {"student", "relearning_steps"}
+
 
 def with_labels(files):
     """An input that training from masks does without."""
@@ -86,6 +88,13 @@ def teacher_settings(wildcards):
     return {key: variant.plain()[key] for key in ("features", "milcam")} if relabels else None
 
 
+def trained_unet(wildcards):
+    """Before any correction."""
+    unet = config_of(wildcards).unet
+    name = "student" if unet.student.steps and unet.lesson == "crops" else "network"
+    return upstream("unet", f"{name}.safetensors")(wildcards)
+
+
 @plainly
 def calibration(wildcards):
     """The file, if any, whose fitted values replace the CRF's settings."""
@@ -119,36 +128,6 @@ def judged_whole_bags(wildcards):
 
 def scored_recipe(wildcards):
     return {key: config_of(wildcards).plain()[key] for key in (*SHARED_KEYS, *STAGES)}
-
-
-def files_behind_masks(wildcards):
-    """A failed rerun deletes its output. Unless a target names it, Snakemake takes the older results for current."""
-    weak = {
-        "classifier": "network.safetensors",
-        "features": "candidates.npz",
-        "bags": "bags.npz",
-        "milcam": "linear.json",
-    }
-    names = [("tiling", "tiles.json"), ("unet", "network.safetensors"), ("unet", "cpu.onnx")]
-    names += weak.items() if config_of(wildcards).supervision == "labels" else []
-    return [
-        *(stage_file(variant_of(wildcards), *name) for name in names),
-        *(season_files(wildcards) if teacher_settings(wildcards) else []),
-        first_labels(wildcards),
-        final_unet(wildcards),
-        final_graph(wildcards),
-        *calibration(wildcards),
-        *every_shard("unet", "maps-{shard}.zip")(wildcards),
-        *every_shard("crf", "masks-{shard}.zip")(wildcards),
-    ]
-
-
-def files_behind_scores(*variants):
-    return lambda wildcards: [
-        file
-        for own in ({"variant": variant} for variant in variants)
-        for file in (*files_behind_masks(own), *every_shard("unet", "stage_maps-{shard}.zip", "scored")(own))
-    ]
 
 
 def training_logs(wildcards):

@@ -24,5 +24,5 @@ rule sample_bags:
 
 rule bags:
     input:
-        stage_file(MAIN, "bags", "bags.npz"),
+        with_all_behind(stage_file(MAIN, "bags", "bags.npz")),
     localrule: True

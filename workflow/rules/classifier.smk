@@ -44,5 +44,5 @@ rule train_classifier:
 
 rule classifier:
     input:
-        stage_file(MAIN, "classifier", "network.safetensors"),
+        with_all_behind(stage_file(MAIN, "classifier", "network.safetensors")),
     localrule: True

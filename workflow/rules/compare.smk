@@ -172,9 +172,5 @@ rule write_comparison:
 
 rule compare:
     input:
-        rules.write_comparison.output,
-        seed_evaluations,
-        attention_classifiers,
-        files_behind_scores(*SEEDS),
-        lambda wildcards: [file for seed in SEEDS for file in compared_maps({"variant": seed})],
+        with_all_behind(rules.write_comparison.output),
     localrule: True

@@ -5,7 +5,7 @@ rule fit_threshold:
         pixels=upstream("tiling", "tiles.bin"),
         season=season_files,
         # Not the relearned one: corrections on the training images make their soil look cleaner than other soil is.
-        unet=upstream("unet", "network.safetensors"),
+        unet=trained_unet,
         cpu_graph=upstream("unet", "cpu.onnx"),
     output:
         choice="results/stages/crf/{variant}/threshold.json",
@@ -126,7 +126,5 @@ rule export_model:
 
 rule crf:
     input:
-        rules.deliver_masks.output,
-        rules.export_model.output,
-        files_behind_masks,
+        with_all_behind(rules.deliver_masks.output, rules.export_model.output),
     localrule: True

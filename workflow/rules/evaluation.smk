@@ -153,5 +153,5 @@ rule write_tables:
 
 rule evaluation:
     input:
-        rules.write_tables.output,
+        with_all_behind(rules.write_tables.output),
     localrule: True

@@ -29,5 +29,5 @@ rule extract_features:
 
 rule features:
     input:
-        stage_file(MAIN, "features", "candidates.npz"),
+        with_all_behind(stage_file(MAIN, "features", "candidates.npz")),
     localrule: True

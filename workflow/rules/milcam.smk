@@ -25,5 +25,5 @@ rule fit_milcam:
 
 rule milcam:
     input:
-        stage_file(MAIN, "milcam", "linear.json"),
+        with_all_behind(stage_file(MAIN, "milcam", "linear.json")),
     localrule: True

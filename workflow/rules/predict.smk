@@ -73,6 +73,5 @@ rule write_prediction:
 
 rule predict:
     input:
-        rules.write_prediction.output,
-        prediction_shards,  # or after a failed rerun, which deletes them, the older tables would pass for current
+        with_all_behind(rules.write_prediction.output),
     localrule: True

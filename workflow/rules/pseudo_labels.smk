@@ -30,5 +30,5 @@ rule make_pseudo_labels:
 
 rule pseudo_labels:
     input:
-        stage_file(MAIN, "pseudo_labels", "labels.bin"),
+        with_all_behind(stage_file(MAIN, "pseudo_labels", "labels.bin")),
     localrule: True

@@ -4,7 +4,7 @@ rule relearn:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
         season=season_files,
-        unet=upstream("unet", "network.safetensors"),
+        unet=trained_unet,
     output:
         network="results/stages/unet/{variant}/corrected.safetensors",
         training="results/stages/unet/{variant}/relearning.json",

@@ -29,8 +29,5 @@ rule write_sweep:
 
 rule sweep:
     input:
-        rules.write_sweep.output,
-        rules.write_sweep.input,
-        files_behind_scores(*SWEEP),
-        expand(rules.deliver_variant_masks.output, variant=SWEEP),
+        with_all_behind(rules.write_sweep.output, expand(rules.deliver_variant_masks.output, variant=SWEEP)),
     localrule: True

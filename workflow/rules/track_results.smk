@@ -58,7 +58,5 @@ rule write_tracking:
 
 rule track:
     input:
-        rules.write_tracking.output,
-        [every_sequence(track_file(name)) for name in ("points.npy", "labels.npy", "features.npy", "tracks.npz")],
-        every_sequence("results/track/{name}"),
+        with_all_behind(rules.write_tracking.output, every_sequence("results/track/{name}")),
     localrule: True

@@ -67,7 +67,5 @@ rule write_turnover:
 
 rule turnover:
     input:
-        rules.write_turnover.output,
-        turnover_shards("windows-{shard}.json"),
-        unless_masks_are_given(prediction_shards),
+        with_all_behind(rules.write_turnover.output),
     localrule: True

@@ -49,7 +49,7 @@ rule train_unet:
         runtime=minutes(training_job("unet")),
         gpu=1,
     params:
-        settings=lambda wildcards: config_of(wildcards).unet.model_dump(mode="json", exclude={"relearning_steps"}),
+        settings=lambda wildcards: config_of(wildcards).unet.model_dump(mode="json", exclude=AFTER_UNET),
         fresh=fresh_network,
         teacher=teacher_settings,
         seed=settings("seed"),
@@ -60,12 +60,42 @@ rule train_unet:
         "../scripts/train_unet.py"
 
 
+rule train_student:
+    """Teach a slim network what the U-Net sees at three scales."""
+    input:
+        index=upstream("tiling", "tiles.json"),
+        pixels=upstream("tiling", "tiles.bin"),
+        season=season_files,
+        teacher=upstream("unet", "network.safetensors"),
+    output:
+        network="results/stages/unet/{variant}/student.safetensors",
+        training="results/stages/unet/{variant}/student.json",
+    log:
+        "results/logs/train_student/{variant}.log",
+    benchmark:
+        "results/benchmarks/train_student/{variant}.tsv"
+    conda:
+        TORCH_ENV
+    threads: 4
+    resources:
+        mem_mb=memory(student_job),
+        runtime=minutes(student_job),
+        gpu=1,
+    params:
+        settings=lambda wildcards: config_of(wildcards).unet.student.plain(),
+        seed=settings("seed"),
+        mixed_precision=settings("mixed_precision"),
+        code=sources("train_student"),
+    script:
+        "../scripts/train_student.py"
+
+
 rule quantize:
     """Make the graph that predicts on a CPU."""
     input:
         index=upstream("tiling", "tiles.json"),
         pixels=upstream("tiling", "tiles.bin"),
-        unet=upstream("unet", "network.safetensors"),
+        unet=trained_unet,
     output:
         cpu_graph="results/stages/unet/{variant}/cpu.onnx",
     log:
@@ -113,5 +143,5 @@ rule segment:
 
 rule unet:
     input:
-        final_unet,
+        with_all_behind(final_unet),
     localrule: True

@@ -48,7 +48,7 @@ $defs:
       optimizer:
         default: adamw
         description: how the weights follow the gradient
-        enum: [adamw, adam, sgd]
+        enum: [muon, adamw, adam, sgd]
         title: Optimizer
         type: string
       rounds:
@@ -64,6 +64,8 @@ $defs:
         enum: [one_cycle, constant]
         title: Schedule
         type: string
+      settling: {default: 0.0, description: 'the last share of the steps, in which batch norm uses its stored means', maximum: 1,
+        minimum: 0, title: Settling, type: number}
       trusted_share: {default: 0.5, description: 'the share of root bags, the most root-like first, whose label is taught',
         maximum: 1, minimum: 0, title: Trusted Share, type: number}
       unit:
@@ -430,6 +432,18 @@ $defs:
       count: {default: 1000, description: superpixels a frame; raise it for a tiny object, minimum: 4, title: Count, type: integer}
     title: Slic
     type: object
+  Student:
+    additionalProperties: false
+    description: The slim network that imitates the U-Net, and is shipped in its place.
+    properties:
+      batch_size: {default: 8, description: crops a step, minimum: 1, title: Batch Size, type: integer}
+      crop: {default: 128, description: the side of a training crop, minimum: 32, multipleOf: 16, title: Crop, type: integer}
+      learning_rate: {default: 0.02, description: at its peak, exclusiveMinimum: 0, title: Learning Rate, type: number}
+      steps: {default: 2000, description: 'of its training; with 0, or `whole_tiles`, the U-Net itself is shipped', minimum: 0,
+        title: Steps, type: integer}
+      width: {default: 32, description: channels at its finest level, minimum: 1, title: Width, type: integer}
+    title: Student
+    type: object
   Summary:
     additionalProperties: false
     properties:
@@ -572,7 +586,7 @@ $defs:
       optimizer:
         default: adamw
         description: how the weights follow the gradient
-        enum: [adamw, adam, sgd]
+        enum: [muon, adamw, adam, sgd]
         title: Optimizer
         type: string
       relearning_steps: {default: 300, description: steps in which it then learns your corrections; 0 leaves them untaught,
@@ -594,6 +608,8 @@ $defs:
         type: string
       season_tiles: {default: 300, description: 'tiles of the unlabelled, `val` and `test` images that it also labels itself',
         minimum: 0, title: Season Tiles, type: integer}
+      settling: {default: 0.0, description: 'the last share of the steps, in which batch norm uses its stored means', maximum: 1,
+        minimum: 0, title: Settling, type: number}
       soil_crops: {default: 2, description: 'plain soil crops a step, beside drawn ones', minimum: 0, title: Soil Crops, type: integer}
       start:
         default: classifier
@@ -601,6 +617,9 @@ $defs:
         enum: [classifier, fresh]
         title: Start
         type: string
+      student:
+        $ref: '#/$defs/Student'
+        default: {batch_size: 8, crop: 128, learning_rate: 0.02, steps: 2000, width: 32}
       threshold:
         anyOf:
         - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
@@ -647,6 +666,7 @@ properties:
       optimizer: adamw
       rounds: [200, 200, 200]
       schedule: one_cycle
+      settling: 0.0
       trusted_share: 0.5
       unit: steps
       weights: pretrained
@@ -830,8 +850,10 @@ properties:
       rounds: [200, 300, 450]
       schedule: one_cycle
       season_tiles: 300
+      settling: 0.0
       soil_crops: 2
       start: classifier
+      student: {batch_size: 8, crop: 128, learning_rate: 0.02, steps: 2000, width: 32}
       threshold: auto
       unit: steps
 title: Settings

@@ -1,7 +1,5 @@
 """What every script does around its library call: a log, a plain message for bad input or a full disk, and paths."""
 
-import atexit
-import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -13,10 +11,9 @@ from typing import Any
 from milcam.errors import plain_message
 from milcam.logs import copy_stderr_to
 from milcam.wiring.countdown import counted
+from milcam.wiring.process import prepare_process
 
-# Looking for garbage among PyTorch's objects would take a third of a job's start and end.
-gc.set_threshold(50_000)
-atexit.register(gc.freeze)
+prepare_process()
 
 
 def _paths(files: Any) -> SimpleNamespace:
@@ -30,7 +27,6 @@ def _paths(files: Any) -> SimpleNamespace:
 def job(snakemake: Any) -> Iterator[tuple[SimpleNamespace, SimpleNamespace, Any]]:
     """Yield the inputs, the outputs and the params."""
     snakemake.threads = min(snakemake.threads, os.cpu_count() or 1)
-    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # our own threads take one image each
     try:
         copy_stderr_to(Path(snakemake.log[0]))
         with counted(snakemake.rule):

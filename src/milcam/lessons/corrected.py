@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
-import torch
 from numpy.random import Generator, default_rng
 from torch import Tensor
 
-from milcam.io.images import Pixels, read_image, read_visible, rescale
-from milcam.lessons.augment import relight
-from milcam.lessons.doubt import DOUBTFUL, FLANK, ROOT
-from milcam.lessons.mixed import Batch, MixedCrops
+from milcam.io.images import Pixels, Scores, read_image, read_visible, rescale
+from milcam.io.maps import PLAIN_SOIL
+from milcam.lessons.imitation import Imitation, as_levels
 from milcam.masks.corrections import read_correction
 from milcam.nets.device import Device
 from milcam.nets.network import Network
@@ -21,13 +18,14 @@ from milcam.study.manifest import Sample
 MOST_PATCHES = 1500  # bounds the memory that a lab's thousands of annotations take
 CROPS = 4  # a step
 SAID_WEIGHT = 3  # of a corrected pixel, against one that the user left
+SAID_ROOT = 2.0  # in log-odds
 AMPLE_PATCHES = 150  # fewer weigh less in the loss, or they would be learned by heart
 
 
 class CorrectedCrops:
     """`patches` are as `taught` gives them."""
 
-    def __init__(self, usual: MixedCrops, patches: Sequence[Pixels], device: Device) -> None:
+    def __init__(self, usual: Imitation, patches: Sequence[Pixels], device: Device) -> None:
         self._usual, self._patches, self._device = usual, patches, device
         self._weight = min(1.0, len(patches) / AMPLE_PATCHES)
         self.steps_per_epoch = usual.steps_per_epoch
@@ -35,30 +33,27 @@ class CorrectedCrops:
     def prepare(self, round_index: int, teacher: Network, rng: Generator) -> None:
         self._usual.prepare(round_index, teacher, rng)
 
-    def batch(self, step: int, rng: Generator) -> tuple[Batch, Pixels]:
+    def batch(self, step: int, rng: Generator) -> tuple[Pixels, Scores]:
+        """Crops and pixel weights. They join the usual crops, since a batch of their own would have odd statistics."""
         usual, crops = self._usual.batch(step, rng), []
-        side = usual.real.shape[1]
+        side = usual.shape[1]
         for patch in (self._patches[number] for number in rng.integers(len(self._patches), size=CROPS)):
             top, left = rng.integers(len(patch) - side + 1, size=2)
             square = patch[top : top + side, left : left + side]
             crops.append(np.rot90(square, int(rng.integers(4)))[:: rng.choice([-1, 1])])
-        return usual, np.stack(crops)
+        own = np.stack(crops)
+        weights = np.concatenate([np.ones(usual.shape[:3]), self._weight * own[..., 4]], dtype=np.float32)
+        return np.concatenate([usual, own[..., :4]]), weights
 
-    def loss(self, network: Network, batch: tuple[Batch, Pixels]) -> Tensor:
-        """They join the usual crops' batch, since a batch of their own would have odd statistics."""
-        (crops, parts), own = self._usual.shown(batch[0]), batch[1]
-        masks, weights = self._device.tensor(own[..., 3:]).float().unbind(dim=3)
-        crops = torch.cat([crops, relight(self._device.images(own[..., :3]))])
-        losses = self._usual.losses(network, crops, [*parts, (masks, weights)])
-        return (losses[:-1].sum() + self._weight * losses[-1]) / (len(parts) + self._weight)
+    def loss(self, network: Network, batch: tuple[Pixels, Scores]) -> Tensor:
+        return self._usual.loss(network, batch[0], self._device.tensor(batch[1]))
 
 
-def taught(patch: Pixels, own_labels: Pixels, root_width: float) -> Pixels:
-    """The colours, the root mask and each pixel's weight. The user's word comes before the network's own labels."""
+def taught(patch: Pixels, own_logits: Scores) -> Pixels:
+    """The colours, the scores and each pixel's weight. The user's word comes before the network's own."""
     root, soil = patch[..., 3] > 127, patch[..., 4] > 127
-    flanks = cv2.dilate(root.view(np.uint8), np.ones((2 * int(FLANK * root_width) + 1,) * 2, np.uint8)) > 0
-    weights = np.where(root | soil, SAID_WEIGHT, flanks | (own_labels != DOUBTFUL))
-    return np.dstack([patch[..., :3], root | (own_labels == ROOT) & ~soil, weights]).astype(np.uint8)
+    logits = np.select([root, soil], [own_logits.clip(SAID_ROOT), PLAIN_SOIL], own_logits)
+    return np.dstack([patch[..., :3], as_levels(logits), np.where(root | soil, SAID_WEIGHT, 1)]).astype(np.uint8)
 
 
 def corrected_patches(samples: Sequence[Sample], scale: float, crop: int, seed: int, threads: int) -> list[Pixels]:

@@ -71,25 +71,18 @@ class MixedCrops:
         return Batch(pixels, labels, self._soil.take(count, rng) if self._soil else None)
 
     def loss(self, network: Network, batch: Batch) -> Tensor:
-        return self.losses(network, *self.shown(batch)).mean()
-
-    def shown(self, batch: Batch) -> tuple[Tensor, list[tuple[Tensor, Tensor]]]:
-        """The crops as the network sees them, and the masks and pixel weights of each kind of crop."""
         settings, crops, labels = self._settings, self._device.images(batch.real), self._device.tensor(batch.labels)
         parts = [((labels[..., 0] == ROOT).float(), (labels[..., 0] != DOUBTFUL).float())]
         if batch.soil is not None:
             crops, parts = self._with_soil(crops, *parts[0], stretch(self._device.images(batch.soil)))
-        return degrade(relight(crops)) if settings.degrade else relight(crops), parts
-
-    def losses(self, network: Network, crops: Tensor, parts: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
-        settings = self._settings
+        crops = degrade(relight(crops)) if settings.degrade else relight(crops)
         with self._device.autocast():
             logits = network(crops.contiguous(memory_format=torch.channels_last))
         losses = [
             pixel_loss(own, masks, settings.root_weight, settings.dice_weight, known)
             for own, (masks, known) in zip(logits.split([len(masks) for masks, _ in parts]), parts, strict=True)
         ]
-        return torch.stack(losses)
+        return torch.stack(losses).mean()
 
     def _real_crop(self, aim: float, rng: Generator) -> list[Pixels]:
         if self._spots and rng.random() < aim:

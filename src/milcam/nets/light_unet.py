@@ -59,10 +59,7 @@ class LightDecoder(nn.Module):
         deeper = [*widths[1:], channels[-1]]
         self.from_below = nn.ModuleList(nn.Conv2d(*pair, 1) for pair in zip(deeper, widths, strict=True))
         self.from_skip = nn.ModuleList(nn.Conv2d(*pair, 1) for pair in zip(channels[:-1], widths, strict=True))
-        self.blocks = nn.ModuleList(
-            nn.Sequential(nn.Conv2d(size, size, 3, padding=1, bias=False), nn.BatchNorm2d(size), nn.ReLU(inplace=True))
-            for size in widths
-        )
+        self.blocks = nn.ModuleList(layer(size, size) for size in widths)
 
     def forward(self, maps: Sequence[Tensor]) -> Tensor:
         merged = maps[-1]
@@ -73,3 +70,8 @@ class LightDecoder(nn.Module):
                 enlarged = enlarged[..., : skip.shape[2], : skip.shape[3]]
             merged = self.blocks[level](skip + enlarged)
         return merged
+
+
+def layer(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
+    convolution = nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))

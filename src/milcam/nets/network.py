@@ -13,15 +13,16 @@ from torch.nn import functional
 from milcam.io.files import written
 from milcam.nets.light_unet import LightDecoder, TimmEncoder
 from milcam.nets.paper_unet import PaperDecoder, PaperEncoder
+from milcam.nets.slim_unet import SlimEncoder, unfolding_head
 from milcam.settings.stages import Backbone
 
-PAPER_ENCODER = "paper"
+PAPER_ENCODER, SLIM_ENCODER = "paper", "slim student"
 RARE_ROOT_LOGIT = -3.0
 
 
 @dataclass(frozen=True)
 class Architecture:
-    encoder: str  # "paper", or a timm model's name
+    encoder: str  # one of those two, or a timm model's name
     levels: int
     width: int  # channels at the decoder's finest level
     decoder: bool = True
@@ -33,18 +34,15 @@ class Network(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = architecture
-        is_paper = architecture.encoder == PAPER_ENCODER
-        self.encoder = (
-            PaperEncoder(architecture.width, architecture.levels)
-            if is_paper
-            else TimmEncoder(architecture.encoder, architecture.levels)
-        )
+        name, levels, width = architecture.encoder, architecture.levels, architecture.width
+        own = {PAPER_ENCODER: PaperEncoder, SLIM_ENCODER: SlimEncoder}.get(name)
+        self.encoder = own(width, levels) if own else TimmEncoder(name, levels)
         channels = self.encoder.channels
         self.bag_head = nn.Linear(channels[-1], 2)
         if architecture.decoder:
-            self.decoder = PaperDecoder(channels) if is_paper else LightDecoder(channels, architecture.width)
-            self.pixel_head = nn.Conv2d(self.decoder.channels, 2, 1)
-            if not is_paper:
+            self.decoder = PaperDecoder(channels) if name == PAPER_ENCODER else LightDecoder(channels, width)
+            self.pixel_head = unfolding_head(width) if name == SLIM_ENCODER else nn.Conv2d(width, 2, 1)
+            if not own:
                 self.pixel_head.bias = nn.Parameter(torch.tensor([0.0, RARE_ROOT_LOGIT]))
 
     @property

@@ -18,11 +18,8 @@ class OnnxEngine:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self.stride = int(self._session.get_modelmeta().custom_metadata_map["stride"])
+        self._takes_planes = self._session.get_inputs()[0].shape[1] == 3  # as models of format 1 do
 
     def __call__(self, batch: Pixels) -> Scores:
-        (coarse,) = self._session.run(None, as_input(batch))
+        (coarse,) = self._session.run(None, {INPUT: batch.transpose(0, 3, 1, 2) if self._takes_planes else batch})
         return np.stack([resize(logits, batch.shape[1:]) for logits in coarse])
-
-
-def as_input(batch: Pixels) -> dict[str, Pixels]:
-    return {INPUT: np.ascontiguousarray(batch.transpose(0, 3, 1, 2))}

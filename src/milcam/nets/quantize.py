@@ -18,7 +18,7 @@ from milcam.io.files import written
 from milcam.io.images import Pixels
 from milcam.io.packs import Tiles
 from milcam.nets.network import Network, root_log_odds
-from milcam.nets.onnx_engine import INPUT, OnnxEngine, as_input
+from milcam.nets.onnx_engine import INPUT, OnnxEngine
 
 log = logging.getLogger(__name__)
 SAMPLE_TILES, SAMPLE_SIDE = 96, 256
@@ -33,7 +33,8 @@ class _FromBytes(nn.Module):
         self.network = network
 
     def forward(self, images: Tensor) -> Tensor:
-        return root_log_odds(self.network.pixel_head(self.network.decoder(self.network.encoder(images.float() / 255))))
+        maps = self.network.encoder(images.permute(0, 3, 1, 2).float() / 255)
+        return root_log_odds(self.network.pixel_head(self.network.decoder(maps)))
 
 
 class _Samples(CalibrationDataReader):
@@ -44,7 +45,7 @@ class _Samples(CalibrationDataReader):
         return len(self._batches)
 
     def set_range(self, start_index: int, end_index: int) -> None:
-        self._inputs = map(as_input, self._batches[start_index:end_index])
+        self._inputs = ({INPUT: batch} for batch in self._batches[start_index:end_index])
 
     def get_next(self) -> dict[str, Pixels] | None:
         return next(self._inputs, None)
@@ -78,7 +79,7 @@ def rounded_by_kernel(weights: np.ndarray) -> np.ndarray:
 
 
 def _quantize(graph: onnx.ModelProto, samples: list[Pixels], path: Path) -> None:
-    exact = [node.name for node in graph.graph.node if "pixel_head" in node.name]
+    exact = [node.name for node in graph.graph.node if node.op_type == "Conv"][-1:]
     filters = {node.input[1] for node in graph.graph.node if node.op_type == "Conv" and node.name not in exact}
     for tensor in (tensor for tensor in graph.graph.initializer if tensor.name in filters):
         tensor.CopyFrom(
@@ -106,6 +107,8 @@ def _with_four_channels(graph: onnx.GraphProto) -> None:
     """The fast 8-bit kernels take channels by fours, so the first layer gets an empty one beside the colours."""
     at, first = next((at, node) for at, node in enumerate(graph.node) if node.op_type == "Conv")
     weights = next(tensor for tensor in graph.initializer if tensor.name == first.input[1])
+    if weights.dims[1] != 3:
+        return
     widened = np.pad(onnx.numpy_helper.to_array(weights), [(0, 0), (0, 1), (0, 0), (0, 0)])
     weights.CopyFrom(onnx.numpy_helper.from_array(widened, weights.name))
     graph.initializer.append(onnx.numpy_helper.from_array(np.array([0, 0, 0, 0, 0, 1, 0, 0]), "one_channel"))
@@ -125,10 +128,10 @@ def _export(network: Network, sample: Pixels, path: Path) -> onnx.ModelProto:
     with warnings.catch_warnings(action="ignore"):  # tracing fixes the pooling's padding, which windows never need
         torch.onnx.export(
             _FromBytes(network).eval(),
-            (torch.from_numpy(as_input(sample)[INPUT]),),
+            (torch.from_numpy(sample),),
             path,
             input_names=[INPUT],
-            dynamic_axes={INPUT: {0: "batch", 2: "height", 3: "width"}},
+            dynamic_axes={INPUT: {0: "batch", 1: "height", 2: "width"}},
             dynamo=False,
         )
     graph = onnx.load(path)

@@ -20,6 +20,7 @@ from milcam.io.files import Record
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.inference import on_device
+from milcam.nets.muon import Muon
 from milcam.nets.network import Network
 from milcam.parallel import progress, threaded
 from milcam.settings.stages import Schedule
@@ -50,7 +51,7 @@ def train(
     bounds = [0, *accumulate(length * unit for length in settings.rounds)]
     on_device(network, device)
     average, teacher = copy.deepcopy(network), copy.deepcopy(network)
-    optimizer = _optimizer(network, settings)
+    optimizer = _optimizer(network, settings, device)
     scaler = torch.amp.GradScaler(device.target.type, enabled=device.precision == torch.float16)
     parts: dict[str, Any] = dict(network=network, average=average, teacher=teacher, optimizer=optimizer, scaler=scaler)
     losses, done = torch.zeros(bounds[-1], device=device.target), 0
@@ -66,7 +67,6 @@ def train(
         if done == first:
             teacher.load_state_dict(average.state_dict())
         lesson.prepare(round_index, teacher, default_rng([seed, round_index, 0]))
-        network.train()
         steps = range(done, end)
         loaders = device.threads if device.is_gpu else 1
         batches = threaded(lambda step: lesson.batch(step, default_rng([seed, step, 1])), steps, loaders)
@@ -75,6 +75,7 @@ def train(
             _seed_step(device, int(default_rng([seed, step, 2]).integers(2**62)))
             for group in optimizer.param_groups:
                 group["lr"] = learning_rate(settings, step / bounds[-1])
+            network.train(step < (1 - settings.settling) * bounds[-1])
             loss = lesson.loss(network, batch)
             optimizer.zero_grad()
             scaler.scale(loss).backward()
@@ -109,8 +110,10 @@ def epoch_order(step: int, size: int, seed: int) -> int:
     return int(default_rng([seed, step // size, 3]).permutation(size)[step % size])
 
 
-def _optimizer(network: Network, settings: Schedule) -> torch.optim.Optimizer:
+def _optimizer(network: Network, settings: Schedule, device: Device) -> torch.optim.Optimizer:
     rate, momentum = settings.learning_rate, settings.momentum
+    if settings.optimizer == "muon":
+        return Muon(network.parameters(), rate, momentum, device.precision)
     if settings.optimizer == "sgd":
         return torch.optim.SGD(network.parameters(), rate, momentum)
     kind = torch.optim.AdamW if settings.optimizer == "adamw" else torch.optim.Adam

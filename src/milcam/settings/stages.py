@@ -49,11 +49,12 @@ class Schedule(Section):
 
     rounds: Rounds = key((200, 200, 200), "each round's length; false alarms are looked for between rounds")
     unit: Literal["steps", "epochs"] = key("steps", "of `rounds`")
-    optimizer: Literal["adamw", "adam", "sgd"] = key("adamw", "how the weights follow the gradient")
+    optimizer: Literal["muon", "adamw", "adam", "sgd"] = key("adamw", "how the weights follow the gradient")
     learning_rate: Positive = key(0.002, "at its peak")
     momentum: ShareBelowOne = key(0.9, "of SGD, or Adam's first beta")
     schedule: Literal["one_cycle", "constant"] = key("one_cycle", "of the learning rate")
     averaging: ShareBelowOne = key(0.0, "inertia of the averaged weights that teach and are kept; 0 takes the latest")
+    settling: Share = key(0.0, "the last share of the steps, in which batch norm uses its stored means")
 
 
 class Training(Schedule):
@@ -132,6 +133,16 @@ class PseudoLabels(Section):
     )
 
 
+class Student(Section):
+    """The slim network that imitates the U-Net, and is shipped in its place."""
+
+    steps: CountOrZero = key(2000, "of its training; with 0, or `whole_tiles`, the U-Net itself is shipped")
+    width: Count = key(32, "channels at its finest level")
+    learning_rate: Positive = key(0.02, "at its peak")
+    crop: Annotated[int, Field(ge=32, multiple_of=16)] = key(128, "the side of a training crop")
+    batch_size: Count = key(8, "crops a step")
+
+
 class Unet(Training):
     lesson: Literal["crops", "whole_tiles"] = key("crops", "real and drawn `crops`, or the paper's `whole_tiles`")
     start: Literal["classifier", "fresh"] = key("classifier", "carry on from the classifier, if it has a decoder")
@@ -155,6 +166,7 @@ class Unet(Training):
     least_evidence: Weight = key(0.0, "as for the pseudo-labels, when it relabels")
     relearning_steps: CountOrZero = key(300, "steps in which it then learns your corrections; 0 leaves them untaught")
     mask_length: Count = key(1800, "steps or epochs under `supervision: masks`")
+    student: Student = Student()
 
     @property
     def even(self) -> float:

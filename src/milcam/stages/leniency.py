@@ -13,7 +13,7 @@ from milcam.io.images import Scores
 from milcam.io.packs import Pack, Tile, Tiles
 from milcam.lessons.crops import some_tiles
 from milcam.masks.finding import steadied, usual_sureness
-from milcam.masks.operating_point import LADDER, fit_threshold, length_per_pixel
+from milcam.masks.operating_point import LADDER, fit_threshold, hedged, length_per_pixel
 from milcam.nets.windows import Scorer
 
 TileScorer = Callable[[Pack, Sequence[Tile]], Iterable[Scores]]
@@ -30,6 +30,7 @@ def delivered_point(scorer: Scorer, tiles: Tiles, season: Tiles, false_cost: flo
     rng = default_rng(0)
     roots = some_tiles([tile for tile in tiles.all if tile.is_root], FINAL_PIXELS, rng)
     even = fit_to_bags(score, score(tiles.pixels, roots), len(roots), tiles, season, false_cost, FINAL_PIXELS, rng)
+    even = hedged(even, len({tile.image for tile in (*tiles.all, *season.all) if not tile.is_root}))
     return {"threshold": round(float(expit(even)), 4), "least_sureness": round(usual_sureness(even), 3)}
 
 

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from milcam.io.images import Pixels, Scores, rescale, resize
+from milcam.io.images import Scores
 from milcam.io.maps import PLAIN_SOIL
 from milcam.io.packs import Pack, Tile, Tiles, label_pack
 from milcam.lessons.crops import some_tiles
@@ -16,9 +16,9 @@ from milcam.lessons.doubt import DOUBTFUL, FALSE_ALARM, with_doubt
 from milcam.lessons.mixed import Labelled
 from milcam.masks.finding import steadied, sure_roots
 from milcam.nets.device import Device
-from milcam.nets.inference import score_images
 from milcam.nets.network import Network
 from milcam.nets.sight import Sight
+from milcam.nets.voting import View, voted
 from milcam.parallel import progress
 from milcam.settings.stages import Features, Milcam, Unet
 from milcam.stages.bags import sample_bags
@@ -30,7 +30,7 @@ from milcam.stages.pseudo_labels import attention_maps
 RELABELLED_PIXELS = 9_000_000  # of root bags, and again of the season, in each round
 REFITTED_PIXELS = 3_000_000  # of each label
 WEIGHED_PIXELS = 4_000_000  # of training soil, and again of held-out soil
-SECOND_SCALE = 0.707
+SECOND_VIEW = View(0.707, (0, 1))
 SURROUNDINGS = 30  # in root widths
 CALMING = 2.0  # where smears raise all scores, a root must pass by this multiple of the rise
 
@@ -93,15 +93,11 @@ class Teacher:
 
         def vote(pack: Pack, tiles: Sequence[Tile]) -> Iterator[Scores]:
             first = attention_maps(sight, model, map(pack.read, tiles), self.device)
-            second = score_images(network, (_turned_and_shrunk(pack.read(tile)) for tile in tiles), self.device)
+            second = voted(network, map(pack.read, tiles), self.device, [SECOND_VIEW])
             for own, other in progress(zip(first, second, strict=True), "Relabelling", len(tiles)):
-                yield (own + resize(other, own.shape)[::-1, ::-1]) / np.float32(2)
+                yield (own + other) / np.float32(2)
 
         return vote
-
-
-def _turned_and_shrunk(pixels: Pixels) -> Pixels:
-    return rescale(np.ascontiguousarray(pixels[::-1, ::-1]), SECOND_SCALE)
 
 
 def _unrest(logits: Scores, root_width: float) -> Scores:

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from types import SimpleNamespace
 
 from milcam.io.archives import Archives
-from milcam.io.files import Record
+from milcam.io.files import Record, write_table, write_text
 from milcam.predict.groups import grouped
+from milcam.turnover.rates import summarise
+from milcam.turnover.rootfly import write_rootfly
 from milcam.turnover.survival import lifespan
 from milcam.turnover.tables import Tables
 
@@ -43,3 +46,22 @@ def warnings_of(tables: Tables) -> list[str]:
     if not tables.changes:
         lines.append("No two visits to a window could be aligned, so there are no rates.")
     return lines
+
+
+def write_tables(tables: Tables, by: Sequence[str], files: SimpleNamespace) -> tuple[list[Record], list[Record]]:
+    """`files` has a path for each. Return the summary and the lifespans."""
+    write_table(files.alignment, tables.alignment)
+    write_table(files.traits, tables.traits)
+    write_table(
+        files.changes, tables.changes, () if tables.changes else ("image", "standing_px", "produced_px", "lost_px")
+    )
+    write_table(files.roots, tables.roots, ("series", "root"))
+    write_table(files.sightings, tables.sightings, ("series", "root"))
+    write_table(files.failures, tables.failures, ("image", "error"))
+    write_table(files.summary, summary := summarise(tables, by), by or ["intervals"])
+    write_table(files.by_tube, summarise(tables, ["experiment", "tube"]), ("experiment", "tube"))
+    write_table(files.by_depth, summarise(tables, ["depth_class"]), ["depth_class"])
+    write_table(files.lifespans, lifespans := lifespan_rows(tables.roots), ("diameter_class", "depth_class"))
+    write_rootfly(tables, files.rootfly)
+    write_text(files.warnings, "".join(f"{line}\n" for line in warnings_of(tables)))
+    return summary, lifespans

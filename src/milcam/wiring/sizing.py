@@ -13,6 +13,7 @@ LONGEST_MINUTES = 24 * 60  # most clusters refuse more, and a retry resumes from
 TORCH_MB, GPU_RUNTIME_MB = 1500, 2500
 CPU_GFLOPS, GPU_GFLOPS = 50, 2000  # low, so that old hardware finishes too
 LIGHT_GFLOP_PER_MEGAPIXEL, PAPER_GFLOP_PER_MEGAPIXEL = 45, 1500
+VOTED_MEGAPIXELS = 110  # that the student's teacher scores, over all its views
 
 
 class Need(NamedTuple):
@@ -67,6 +68,13 @@ def for_training(megabytes: float, config: Settings, stage: str) -> Need:
     trained = length * (pack if settings.unit == "epochs" else batch)
     seconds = (3 * trained + len(settings.rounds) * pack) * _seconds_per_megapixel(config) + 0.1 * length
     return Need(_network_mb(config, batch), seconds / 60)
+
+
+def for_student(config: Settings) -> Need:
+    student = config.unet.student
+    batch = student.batch_size * student.crop**2 / 1e6
+    seconds = (VOTED_MEGAPIXELS + student.steps * batch) * _seconds_per_megapixel(config) + 0.1 * student.steps
+    return Need(_network_mb(config, max(0.6, batch)), seconds / 60)
 
 
 def for_sequence(
