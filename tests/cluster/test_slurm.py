@@ -19,6 +19,7 @@ pytestmark = pytest.mark.cluster
 
 TOOLS = ROOT / ".cluster"
 GPU_RULES = {"train_classifier", "extract_features", "make_pseudo_labels", "train_unet", "segment", "map_scores"}
+GPU_RULES |= {"train_student"}
 # This cluster keeps no accounts, and nobody else is waiting for its scheduler.
 TEST_CLUSTER = [
     "--slurm-no-account",

@@ -17,6 +17,7 @@ from milcam.stages.classifier import train_classifier
 from milcam.stages.features import bag_candidates
 from milcam.stages.milcam import fit_milcam
 from milcam.stages.pseudo_labels import write_pseudo_labels
+from milcam.stages.student import train_student
 from milcam.stages.unet import train_unet
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
@@ -57,7 +58,8 @@ def test_gpu_scores_agree_with_the_cpus(files, cpu):
 @pytest.mark.parametrize("request_", DEVICES)
 def test_the_default_recipe_learns(request_, tiles, example, tmp_path):
     device, counts = choose_device(request_), Counts()
-    network, _ = train_all_stages(config_with(TINY), tiles, device, tmp_path)
+    teacher, _ = train_all_stages(config := config_with(TINY), tiles, device, tmp_path)
+    network, _ = train_student(teacher, tiles, tiles, config.unet.student, 0, device, Checkpoint(tmp_path / "c"))
     for path in (example / "images").iterdir():
         image = read_image(path)
         (logits,) = score_images(network, [rescale(image, tiles.site.scale)], device)

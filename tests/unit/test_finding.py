@@ -8,7 +8,7 @@ from milcam.lessons.ageing import age
 from milcam.lessons.doubt import DOUBTFUL, ROOT, SOIL, with_doubt
 from milcam.masks import finding
 from milcam.masks.finding import crests, find_roots
-from milcam.masks.operating_point import LADDER, USUAL_EVEN, fit_threshold, length_per_pixel
+from milcam.masks.operating_point import LADDER, USUAL_EVEN, fit_threshold, hedged, length_per_pixel
 from milcam.masks.widths import redrawn
 from milcam.stages.season import unlabelled_images
 from milcam.study.manifest import Region, Sample, Study
@@ -100,3 +100,7 @@ def test_the_season_takes_visits_in_turn_and_no_image_whose_labels_teach():
     chosen = unlabelled_images(Study(samples, regions))
     assert {sample.name for sample in chosen} == {"0", *map(str, range(10, 43))}
     assert sorted(sample.detail("tube") for sample in chosen[:9]) == list("000111222")
+
+
+def test_few_soil_tiles_keep_the_threshold_near_the_usual_one():
+    assert [hedged(-3.0, tiles) for tiles in (0, 16, 10**9)] == pytest.approx([USUAL_EVEN, (USUAL_EVEN - 3) / 2, -3])

@@ -1,4 +1,5 @@
 import copy
+from itertools import product
 
 import pytest
 import torch
@@ -12,6 +13,7 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.network import new_network, root_log_odds
 from milcam.nets.training import epoch_order
 from milcam.stages.classifier import train_classifier
+from milcam.stages.student import train_student
 from milcam.stages.teacher import Teacher
 from milcam.stages.unet import train_unet
 
@@ -26,8 +28,7 @@ class DyingCheckpoint(Checkpoint):
         raise Killed
 
 
-@pytest.mark.parametrize("files", [(TINY,), PAPER])
-@pytest.mark.parametrize("stage", ["classifier", "unet"])
+@pytest.mark.parametrize(("files", "stage"), [*product([(TINY,), PAPER], ["classifier", "unet"]), ((TINY,), "student")])
 def test_dying_after_every_step_changes_no_weight(tiles, cpu, tmp_path, files, stage):
     short = {"unit": "steps", "rounds": [2, 3]}
     config = config_with(*files, classifier=short, unet=short)
@@ -42,6 +43,8 @@ def test_dying_after_every_step_changes_no_weight(tiles, cpu, tmp_path, files, s
         if stage == "classifier":
             return train_classifier(tiles, None, getattr(config, stage), 0, cpu, checkpoint)
         network = new_network(config.classifier, None, 0)
+        if stage == "student":
+            return train_student(network, few, few, config.unet.student.but(steps=5), 0, cpu, checkpoint)
         teacher = Teacher(few, few, None, config.features, config.milcam, config.unet, cpu)
         labels = tmp_path / "labels.bin"
         return network, train_unet(network, tiles, labels, config.unet, "labels", 0, cpu, checkpoint, teacher.relabel)

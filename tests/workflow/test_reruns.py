@@ -15,7 +15,8 @@ REPORT = {"write_report"}
 EVALUATION = {"score_masks", "evaluate", "write_tables"} | REPORT
 MASKS = {"refine_masks", "deliver_masks"} | EVALUATION
 CRF = {"export_model"} | MASKS
-UNET = {"train_unet", "segment", "map_scores", "count_scores", "quantize", "fit_threshold"} | CRF
+STUDENT = {"train_student", "segment", "map_scores", "count_scores", "quantize", "fit_threshold"} | CRF
+UNET = {"train_unet"} | STUDENT
 PSEUDO_LABELS = {"make_pseudo_labels"} | UNET
 MILCAM = {"fit_milcam"} | PSEUDO_LABELS
 BAGS = {"sample_bags"} | MILCAM
@@ -38,6 +39,7 @@ SPLITS = {"save_splits", "count_scores"}
         ("milcam={standardize: false}", MILCAM),
         ("pseudo_labels={least_evidence: 1}", PSEUDO_LABELS),
         ("unet={rounds: [3, 4]}", UNET),
+        ("unet={student: {steps: 9}}", STUDENT),
         ("unet={season_tiles: 0}", UNET | {"pack_season"}),
         ("crf={iterations: 5}", CRF),
         ("crf={false_cost: 0.1}", CRF | {"fit_threshold"}),
@@ -99,9 +101,12 @@ def test_a_changed_label_retrains_and_a_reordered_sheet_reruns_nothing(trained_c
     assert planned(trained_copy) == SPLITS | CHECKS | TILING
 
 
-def test_a_rerun_that_failed_is_taken_up_again(trained_copy):
-    (trained_copy / "results/stages/unet/main/network.safetensors").unlink()  # as Snakemake does to a failed job's
-    assert planned(trained_copy) == UNET
+@pytest.mark.parametrize(
+    ("output", "rules"), [("unet/main/network.safetensors", UNET), ("evaluation/main/scores-0.json", EVALUATION)]
+)
+def test_a_rerun_that_failed_is_taken_up_again(trained_copy, output, rules):
+    (trained_copy / "results/stages" / output).unlink()  # as Snakemake does to a failed job's
+    assert planned(trained_copy) == rules
 
 
 def test_a_new_visit_or_a_test_label_retrains_only_on_request(trained_copy):

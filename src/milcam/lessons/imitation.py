@@ -61,7 +61,9 @@ class Imitation:
         number = rng.choice(len(self._scored), p=self._chances if is_aimed else None)
         own, spots = self._scored[number], self._spots[number]
         spot = Spot(own.tile, *rng.choice(spots)) if is_aimed else anywhere(own.tile, rng)
-        return np.dstack(crop([own.pixels, own.labels], spot, self._settings.crop, rng))
+        pixels, levels = crop([own.pixels, own.labels], spot, self._settings.crop, rng)
+        # Tape or a scratch may fool the teacher in every view. A soil label knows better.
+        return np.dstack([pixels, levels if own.tile.is_root else levels.clip(max=as_levels(np.array(SUSPECT)))])
 
 
 def _spots(levels: Pixels, rng: Generator) -> tuple[np.ndarray, float]:

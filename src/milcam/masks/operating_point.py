@@ -12,7 +12,7 @@ from milcam.masks.finding import crests, sureness, usual_sureness
 
 LADDER = np.arange(1.5, -3.6, -0.5)  # thresholds in log-odds, from strict to lenient
 USUAL_EVEN = -1.0
-USUAL_IMAGES = 8  # so many soil images count as much as the usual threshold does
+USUAL_TILES = 16  # so many soil tiles count as much as the usual threshold does
 NEARLY_AS_GOOD = 0.02  # as a share of the best rung's worth
 
 Curve = NDArray[np.float64]  # a value for each rung
@@ -41,6 +41,6 @@ def fit_threshold(root: Curve, soil: Curve, false_cost: float) -> float:
     return float(softmax(worth / (NEARLY_AS_GOOD * root[found][worth.argmax()])) @ LADDER[found])
 
 
-def hedged(even: float, soil_images: int) -> float:
-    """A few clean soil images do not show that all the others are clean."""
-    return USUAL_EVEN + (even - USUAL_EVEN) * soil_images / (soil_images + USUAL_IMAGES)
+def hedged(even: float, soil_tiles: int) -> float:
+    """A few clean soil tiles do not show that all the others are clean."""
+    return USUAL_EVEN + (even - USUAL_EVEN) * soil_tiles / (soil_tiles + USUAL_TILES)

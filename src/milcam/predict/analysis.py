@@ -16,7 +16,7 @@ from milcam.predict.overlays import overlay_jpg
 from milcam.predict.parts import part_lengths
 from milcam.predict.photo import Photo
 from milcam.predict.places import pixel_size
-from milcam.predict.results import odds_levels, tracing_arrays, tracing_from
+from milcam.predict.results import ODDS_SCALE, odds_levels, tracing_arrays, tracing_from
 from milcam.predict.store import Arrays, Store, as_array, content_key, key_of, packed
 from milcam.scoring.evaluation import traced
 from milcam.settings.predict import Measuring
@@ -76,7 +76,7 @@ def segment(model: Model, photo: Photo) -> Arrays:
     if fault := blankness(photo.pixels, model.training_looks):
         raise Unusable(f"{photo.path}: unusable, because it is {fault}. Photograph that window again.")
     shape, masks, doubts = photo.pixels.shape[:2], [], []
-    odds = np.empty(scaled_shape(shape, model.site.scale), np.uint8)
+    odds = np.empty(scaled_shape(shape, ODDS_SCALE * model.site.scale), np.uint8)
     for part in model.parts(photo.pixels):
         place = scaled_place(part.place, shape, odds.shape)
         odds[place] = resize(odds_levels(part.log_odds), odds[place].shape)

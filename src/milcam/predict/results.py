@@ -6,12 +6,12 @@ import cv2
 import numpy as np
 
 from milcam.io.archives import Archives
-from milcam.io.images import Mask, Pixels, Scores, decode_png
+from milcam.io.images import Mask, Pixels, Scores, decode_png, rescale
 from milcam.predict.store import Arrays, unpacked
 from milcam.study.manifest import Sample
 from milcam.traits.tracing import Tracing
 
-LOWEST_ODDS, ODDS_STEPS = -8, 4  # coarse steps keep a season's maps small
+LOWEST_ODDS, ODDS_STEPS, ODDS_SCALE = -8, 4, 0.5  # coarse steps and half the size keep a season's maps small
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,14 @@ class Results:
     def tracing(self, name: str) -> Tracing:
         return tracing_from(unpacked(self.archives[f"tracing/{name}"]))
 
-    def log_odds(self, name: str) -> Scores:
-        """The model's own, at its working scale."""
-        return decode_odds(self.archives[f"odds/{name}"])
-
 
 def odds_levels(logits: Scores) -> Pixels:
     return np.asarray(cv2.addWeighted(logits, ODDS_STEPS, logits, 0, -LOWEST_ODDS * ODDS_STEPS, dtype=cv2.CV_8U))
 
 
 def decode_odds(content: bytes) -> Scores:
-    return np.asarray(decode_png(content) / np.float32(ODDS_STEPS) + np.float32(LOWEST_ODDS), np.float32)
+    """At the model's working scale."""
+    return rescale(decode_png(content) / np.float32(ODDS_STEPS) + np.float32(LOWEST_ODDS), 1 / ODDS_SCALE)
 
 
 def tracing_arrays(tracing: Tracing) -> Arrays:

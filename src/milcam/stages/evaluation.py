@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from milcam.io.files import Record, with_details, write_table
-from milcam.io.images import Mask, Scores
+from milcam.io.images import Scores
 from milcam.masks.cuts import cut_attention, cut_unet, without_weak_pieces
-from milcam.masks.finding import steadied, sure_roots
 from milcam.scoring.evaluation import Method, Results, argmax, pooled, score_masks, summary
 from milcam.scoring.labels import bag_accuracy, doubtful_labels, judge_bags
 from milcam.scoring.thresholds import Tally, fit_thresholds
@@ -22,11 +21,6 @@ FPR_METHODS = (Method("unet_at_fpr", "unet", "fpr"), Method("unet_at_test_fpr", 
 
 
 def stage_methods(config: Settings, root_width: float) -> list[Method]:
-    def own_labels(logits: Scores) -> Mask:
-        if config.unet.lesson == "whole_tiles":
-            return cut_unet(logits, config.unet, root_width)
-        return sure_roots(steadied(logits, root_width), root_width, config.unet.even, config.unet.least_evidence)
-
     weak = [
         Method("classifier", "classifier", argmax),
         Method("attention", "milcam", lambda logits: cut_attention([logits], config.pseudo_labels, root_width)[0]),
@@ -34,7 +28,7 @@ def stage_methods(config: Settings, root_width: float) -> list[Method]:
     return [
         *(weak if config.supervision == "labels" else []),
         *FPR_METHODS,
-        Method("unet_labels", "unet", own_labels),
+        Method("unet_labels", "unet", lambda logits: cut_unet(logits, config.unet, root_width)),
         Method("unet_argmax", "unet", argmax),
         Method("crf_calibrated" if config.crf.calibrate else "crf", "", "delivered"),
     ]

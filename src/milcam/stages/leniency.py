@@ -1,5 +1,6 @@
 """Fitting the operating point to a study's bags, for the teacher and for the delivered masks."""
 
+import copy
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
@@ -29,9 +30,18 @@ def delivered_point(scorer: Scorer, tiles: Tiles, season: Tiles, false_cost: flo
 
     rng = default_rng(0)
     roots = some_tiles([tile for tile in tiles.all if tile.is_root], FINAL_PIXELS, rng)
-    even = fit_to_bags(score, score(tiles.pixels, roots), len(roots), tiles, season, false_cost, FINAL_PIXELS, rng)
-    even = hedged(even, len({tile.image for tile in (*tiles.all, *season.all) if not tile.is_root}))
+    unseen = copy.copy(tiles)
+    unseen.all = spared_soil(tiles)
+    even = fit_to_bags(score, score(tiles.pixels, roots), len(roots), unseen, season, false_cost, FINAL_PIXELS, rng)
+    even = hedged(even, sum(not tile.is_root for tile in (*unseen.all, *season.all)))
     return {"threshold": round(float(expit(even)), 4), "least_sureness": round(usual_sureness(even), 3)}
+
+
+def spared_soil(tiles: Tiles) -> list[Tile]:
+    """That of every second image. The student never sees it, or soil would seem cleaner than new soil is."""
+    soil = [tile for tile in tiles.all if not tile.is_root]
+    images = set(sorted({tile.image for tile in soil})[::2])
+    return [tile for tile in soil if tile.image in images]
 
 
 def fit_to_bags(

@@ -19,8 +19,9 @@ from milcam.nets.voting import voted
 from milcam.nets.windows import Scorer
 from milcam.parallel import progress
 from milcam.settings.stages import Schedule, Student
+from milcam.stages.leniency import spared_soil
 
-ROOT_PIXELS, SOIL_PIXELS, SEASON_PIXELS = 12_000_000, 6_000_000, 15_000_000
+ROOT_PIXELS, SOIL_PIXELS, SEASON_PIXELS = 12_000_000, 15_000_000, 12_000_000
 LEVELS = 3
 SETTLING = 0.25
 
@@ -41,11 +42,9 @@ def schedule(steps: int, learning_rate: float) -> Schedule:
 
 def scored_tiles(scorer: Scorer, tiles: Tiles, season: Tiles, scratch: Path, rng: Generator) -> list[Labelled]:
     """A bounded sample of the root tiles, the soil tiles and the season, with their scores."""
-    labelled = [
-        tile
-        for is_root, most in ((True, ROOT_PIXELS), (False, SOIL_PIXELS))
-        for tile in some_tiles([tile for tile in tiles.for_unet if tile.is_root == is_root], most, rng)
-    ]
+    roots, spared = [tile for tile in tiles.for_unet if tile.is_root], set(spared_soil(tiles))
+    soil = [tile for tile in tiles.for_unet if not tile.is_root and tile not in spared]
+    labelled = some_tiles(roots, ROOT_PIXELS, rng) + some_tiles(soil, SOIL_PIXELS, rng)
     unlabelled, scored = some_tiles(season.for_unet, SEASON_PIXELS, rng), []
     for source, chosen, path in (
         (tiles, labelled, scratch / "tiles.bin"),
