@@ -21,6 +21,7 @@ from milcam.nets.inference import score_images
 from milcam.nets.network import new_network
 from milcam.settings.config import Settings
 from milcam.settings.loading import read_yaml, resolve
+from milcam.stages.student import new_student
 from milcam.stages.tiling import make_tiles, pack_masks
 from milcam.stages.unet import train_unet
 from milcam.study.loading import load_study
@@ -47,6 +48,7 @@ def seconds_per_unit(work: Callable[[int], object], units: int, device: Device) 
 
 def throughput(config: Settings, tiles: Tiles, folder: Path, device: Device, steps: int) -> Record:
     network, unet, tile = new_network(config.classifier, None, 0), config.unet, tiles.pixels.read(tiles.all[0])
+    shipped = new_student(unet.student, 0) if unet.lesson == "crops" else network
     item = unet.crop**2 if unet.lesson == "crops" else tile.size / 3
     steps *= 10 if unet.lesson == "crops" else 1  # a step on crops is too quick to time so few
 
@@ -57,7 +59,7 @@ def throughput(config: Settings, tiles: Tiles, folder: Path, device: Device, ste
         )
 
     def infer(count: int) -> None:
-        for _ in score_images(network, [tile] * count, device):
+        for _ in score_images(shipped, [tile] * count, device):
             pass
 
     pixels_per_step = item * (unet.batch_size + unet.drawn_crops)

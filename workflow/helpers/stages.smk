@@ -90,8 +90,7 @@ def teacher_settings(wildcards):
 
 def trained_unet(wildcards):
     """Before any correction."""
-    unet = config_of(wildcards).unet
-    name = "student" if unet.student.steps and unet.lesson == "crops" else "network"
+    name = "student" if config_of(wildcards).unet.has_student else "network"
     return upstream("unet", f"{name}.safetensors")(wildcards)
 
 

@@ -169,6 +169,10 @@ class Unet(Training):
     student: Student = Student()
 
     @property
+    def has_student(self) -> bool:
+        return bool(self.student.steps) and self.lesson == "crops"
+
+    @property
     def even(self) -> float:
         return _log_odds(self.threshold)
 

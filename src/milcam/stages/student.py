@@ -29,11 +29,15 @@ SETTLING = 0.25
 def train_student(
     teacher: Network, tiles: Tiles, season: Tiles, settings: Student, seed: int, device: Device, checkpoint: Checkpoint
 ) -> tuple[Network, list[Record]]:
-    torch.manual_seed(seed)
-    student = Network(Architecture(SLIM_ENCODER, LEVELS, settings.width))
+    student = new_student(settings, seed)
     scored = partial(scored_tiles, partial(voted, teacher, device=device), tiles, season, checkpoint.folder)
     lesson = Imitation(scored, settings, device)
     return student, train(student, lesson, schedule(settings.steps, settings.learning_rate), seed, device, checkpoint)
+
+
+def new_student(settings: Student, seed: int) -> Network:
+    torch.manual_seed(seed)
+    return Network(Architecture(SLIM_ENCODER, LEVELS, settings.width))
 
 
 def schedule(steps: int, learning_rate: float) -> Schedule:
