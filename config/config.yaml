@@ -14,6 +14,7 @@ older_gpu: false  # cluster jobs take the PyTorch build for a V100, a P100 or a 
 mixed_precision: true  # 16-bit arithmetic on a GPU, and on a CPU that has bfloat16 instructions
 supervision: labels  # `masks` trains the U-Net on the `train` images' traced masks
 check_share: 0.1  # the share of `train` labels held out as a check
+share_cores: true  # train on fewer threads while other programs hold the cores; `false` repeats a run exactly on any load
 checkpoint_seconds: 60.0  # how often training saves its state
 sweep: {}  # lists of values to try, under the keys of any stage, or `seed`
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 # ONNX Runtime would report each use to its maker, under an identifier that it keeps in the home folder.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = ["InputError", "Model", "load_model", "measure", "read_image"]

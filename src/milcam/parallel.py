@@ -1,5 +1,8 @@
-"""Threads that work ahead of their consumer by a bounded amount, and progress that suits a log file."""
+"""A process's set-up, threads that work ahead of their consumer by a bounded amount, and progress that suits a log file."""
 
+import atexit
+import gc
+import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +13,14 @@ from tqdm import tqdm
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def prepare_process() -> None:
+    """For the workflow's own processes, before their libraries load."""
+    # Looking for garbage among the libraries' objects, or a season's records, would take a third of a short job.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    os.environ["OPENCV_FOR_THREADS_NUM"] = "1"  # our own threads take one image each
 
 
 def threaded(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:

@@ -1,4 +1,5 @@
 # The default recipe, as small as it can be and still learn the generated example. No download.
+share_cores: false  # tests compare weights, and run side by side
 classifier: {weights: none, crop: 64, rounds: [60, 20], learning_rate: 0.005}
 milcam: {epochs: 5}
 unet: {crop: 64, rounds: [20, 30], mask_length: 120, relearning_steps: 40, student: {steps: 200, crop: 64, width: 16}}

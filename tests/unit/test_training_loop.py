@@ -9,6 +9,7 @@ from torch.nn import functional
 from milcam.io.packs import label_pack
 from milcam.lessons.losses import pixel_loss
 from milcam.lessons.whole import WholeBags
+from milcam.nets import pace
 from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.network import new_network, root_log_odds
 from milcam.nets.training import epoch_order
@@ -87,3 +88,12 @@ def test_a_bag_of_several_tiles_is_pooled_as_one(tiles, cpu):
     pooled = torch.cat([network.encoder(cpu.images(tile[None]))[-1] for tile in pixels], dim=3).mean(dim=(2, 3))
     expected = functional.cross_entropy(network.bag_head(pooled), torch.tensor([1]))
     torch.testing.assert_close(WholeBags(tiles, settings, 0, cpu).loss(network, [(pixels, True)]), expected)
+
+
+@pytest.mark.parametrize(("given", "chosen"), [([3.9], 4), ([1.0, 3.8], 4), ([2.6, 3.1, 2.9, 3.0], 3), ([0.5] * 4, 1)])
+def test_threads_are_given_up_only_if_no_trial_gets_their_cores(monkeypatch, given, chosen):
+    counts = []
+    monkeypatch.setattr(pace, "_cores_given", iter(given).__next__)
+    monkeypatch.setattr(torch, "set_num_threads", counts.append)
+    pace.fit_threads(4)
+    assert counts[-1] == chosen

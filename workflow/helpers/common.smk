@@ -15,6 +15,7 @@ if LIBRARY.joinpath("milcam").is_dir():
 
 from milcam.errors import InputError, plain_message
 from milcam.io.files import read_table, write_json
+from milcam.parallel import prepare_process
 from milcam.provenance import versions
 from milcam.settings.loading import from_command_line, load_settings, read_yaml
 from milcam.settings.places import WORKFLOW_ROOT
@@ -38,6 +39,7 @@ def plainly(function):
     return guarded
 
 
+prepare_process()
 if workflow.is_main_process:
     plainly(frozen.start_manifest)()
 

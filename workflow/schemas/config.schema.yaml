@@ -763,6 +763,8 @@ properties:
     default: null
     description: the sheet of videos and volumes for `track`
     title: Sequences
+  share_cores: {default: true, description: train on fewer threads while other programs hold the cores; `false` repeats a
+      run exactly on any load, title: Share Cores, type: boolean}
   summary:
     $ref: '#/$defs/Summary'
     default:

@@ -1,6 +1,7 @@
 """What the scripts that run a network share."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,9 @@ from milcam.wiring import frozen
 
 def device_of(snakemake: Any) -> Device:
     # `device` is no param: looking at a cluster's results on a laptop must not retrain them.
-    device = choose_device(frozen.SETTINGS.read().device, snakemake.params.mixed_precision, snakemake.threads)
+    config = frozen.SETTINGS.read()
+    device = choose_device(config.device, snakemake.params.mixed_precision, snakemake.threads)
+    (device := replace(device, shares_cores=config.share_cores)).keep_pace()
     logging.getLogger("milcam").info("Running on %s.", device)
     return device
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from milcam.errors import plain_message
 from milcam.logs import copy_stderr_to
+from milcam.parallel import prepare_process
 from milcam.wiring.countdown import counted
-from milcam.wiring.process import prepare_process
 
 prepare_process()
 

@@ -9,6 +9,7 @@ from torch import Tensor
 from milcam.errors import InputError
 from milcam.io.images import Pixels
 from milcam.nets.gpus import NO_GPU, diagnosis, may_use_a_gpu, slurm_gave_a_gpu
+from milcam.nets.pace import fit_threads
 
 
 @dataclass(frozen=True)
@@ -16,10 +17,15 @@ class Device:
     target: torch.device
     precision: torch.dtype
     threads: int
+    shares_cores: bool = False
 
     @property
     def is_gpu(self) -> bool:
         return self.target.type == "cuda"
+
+    def keep_pace(self) -> None:
+        if self.shares_cores and not self.is_gpu:
+            fit_threads(self.threads)
 
     def autocast(self) -> torch.autocast:
         mixed = self.precision != torch.float32

@@ -28,6 +28,7 @@ from milcam.settings.stages import Schedule
 log = logging.getLogger(__name__)
 CURVE_POINTS = 60
 WARM_UP_SHARE = 0.15
+PACE_STEPS = 200
 
 
 class Lesson(Protocol):
@@ -72,6 +73,8 @@ def train(
         batches = threaded(lambda step: lesson.batch(step, default_rng([seed, step, 1])), steps, loaders)
         title = f"Round {round_index + 1} of {len(bounds) - 1}"
         for step, batch in zip(progress(steps, title, end - first, done - first), batches, strict=True):
+            if not step % PACE_STEPS:
+                device.keep_pace()
             _seed_step(device, int(default_rng([seed, step, 2]).integers(2**62)))
             for group in optimizer.param_groups:
                 group["lr"] = learning_rate(settings, step / bounds[-1])

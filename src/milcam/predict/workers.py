@@ -8,7 +8,7 @@ from typing import TypeVar
 # Unlike the standard pool, loky neither forks nor runs the main script again.
 from joblib.externals.loky import ProcessPoolExecutor
 
-from milcam.parallel import threaded
+from milcam.parallel import prepare_process, threaded
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -35,7 +35,7 @@ def _attempts(
     # A pool fails as a whole when one of its processes dies, so each process is a pool.
     idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
     for _ in range(processes := min(processes, len(batches))):
-        idle.put(ProcessPoolExecutor(1, timeout=IDLE_SECONDS))
+        idle.put(_new_pool())
 
     def attempt(batch: Sequence[Item]) -> tuple[Sequence[Item], list[Result] | None]:
         pool = idle.get()
@@ -43,7 +43,7 @@ def _attempts(
             return batch, pool.submit(work, batch).result()
         except BrokenExecutor:
             pool.shutdown()
-            pool = ProcessPoolExecutor(1, timeout=IDLE_SECONDS)
+            pool = _new_pool()
             return batch, None
         finally:
             idle.put(pool)
@@ -53,3 +53,7 @@ def _attempts(
     finally:
         for _ in range(processes):
             idle.get().shutdown()
+
+
+def _new_pool() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=prepare_process)

@@ -34,6 +34,9 @@ class Settings(Section):
     mixed_precision: bool = key(True, "16-bit arithmetic on a GPU, and on a CPU that has bfloat16 instructions")
     supervision: Supervision = key("labels", "`masks` trains the U-Net on the `train` images' traced masks")
     check_share: Annotated[float, Field(ge=0, le=0.4)] = key(0.1, "the share of `train` labels held out as a check")
+    share_cores: bool = key(
+        True, "train on fewer threads while other programs hold the cores; `false` repeats a run exactly on any load"
+    )
     checkpoint_seconds: Weight = key(60.0, "how often training saves its state")
     sweep: Plain = key({}, "lists of values to try, under the keys of any stage, or `seed`")
 
