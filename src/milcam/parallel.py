@@ -1,4 +1,4 @@
-"""A process's set-up, threads that work ahead of their consumer by a bounded amount, and progress that suits a log file."""
+"""A process's set-up, threads that work a bounded way ahead of their consumer, and progress that suits a log."""
 
 import atexit
 import gc
