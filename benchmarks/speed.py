@@ -149,7 +149,7 @@ def costs(case: str, options: argparse.Namespace, scratch: Path) -> Iterator[tup
     (folder := scratch / "images").mkdir(parents=True)
 
     def predict(study: str = "study") -> Record:
-        config = [f"model={options.model}", f"images={folder}", "device=cpu"]
+        config = [f"model={options.model}", f"images={folder}", f"device={options.device}"]
         return snakemake(scratch / study, ["predict"], config, options.cores)
 
     def with_scans(count: int) -> Record:
@@ -194,6 +194,7 @@ if __name__ == "__main__":
     parser.add_argument("scans", type=lambda text: Path(text).resolve(), help="a folder of large images")
     parser.add_argument("--cases", nargs="+", choices=CASES, default=CASES)
     parser.add_argument("--cores", type=int, default=os.cpu_count())
+    parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="of the runs through Snakemake")
     parser.add_argument("--out", type=Path, default="results/benchmark")
     parser.add_argument("--keep", type=lambda text: Path(text).resolve(), help="a new folder for the studies")
     parser.add_argument("--paper-alone", action="store_true", help=argparse.SUPPRESS)

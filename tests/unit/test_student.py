@@ -15,7 +15,7 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.inference import score_images
 from milcam.nets.muon import Muon, orthogonalised
 from milcam.nets.slim_unet import GREY, SlimEncoder
-from milcam.nets.voting import voted
+from milcam.nets.voting import three_scales, voted
 from milcam.settings.stages import Student
 from milcam.stages.leniency import spared_soil
 from milcam.stages.student import scored_tiles, train_student
@@ -60,10 +60,11 @@ def test_folding_is_torchs_pixel_unshuffle_in_another_order():
     torch.testing.assert_close(encoder(images)[0] + GREY, expected)
 
 
-def test_every_view_is_turned_back(cpu):
+@pytest.mark.parametrize("root_width", [2, 6])
+def test_every_view_is_turned_back(cpu, root_width):
     rows, columns = np.indices((90, 130))
     images = [np.dstack([(100 + 0.3 * rows + 0.4 * columns)[:size]] * 3).astype(np.uint8) for size in (90, 41)]
-    for image, logits in zip(images, voted(Brightness(), images, cpu), strict=True):
+    for image, logits in zip(images, voted(Brightness(), images, cpu, three_scales(root_width)), strict=True):
         np.testing.assert_allclose(logits, 25 * (image[..., 1] / 255 - 0.55), atol=0.15)
 
 
@@ -80,9 +81,8 @@ def test_a_student_gives_its_teachers_scores_on_tiles_that_it_never_saw(tiles, c
     )
     settings = Student(steps=150, width=16, crop=64)
     student, _ = train_student(Brightness(), seen, seen, settings, 0, cpu, Checkpoint(tmp_path / "state"))
-    found, wanted = (
-        np.ravel(list(maps)) for maps in (score_images(student, unseen, cpu), voted(Brightness(), unseen, cpu))
-    )
+    vote = voted(Brightness(), unseen, cpu, three_scales(tiles.root_width))
+    found, wanted = (np.ravel(list(maps)) for maps in (score_images(student, unseen, cpu), vote))
     assert np.corrcoef(found, wanted)[0, 1] > 0.7
 
 
@@ -102,9 +102,8 @@ def test_what_fools_the_teacher_in_soil_tiles_is_taught_as_soil(tiles, cpu, tmp_
 def test_the_threshold_is_fitted_on_soil_that_the_student_never_saw(tiles, cpu, tmp_path):
     no_season = copy.copy(tiles)
     no_season.for_unet = []
-    scored = scored_tiles(
-        partial(voted, Brightness(), device=cpu), tiles, no_season, tmp_path, np.random.default_rng(0)
-    )
+    scorer = partial(score_images, Brightness(), device=cpu)
+    scored = scored_tiles(scorer, tiles, no_season, tmp_path, np.random.default_rng(0))
     seen, spared = ({tile.image for tile in own} for own in ((own.tile for own in scored), spared_soil(tiles)))
     assert spared
     assert seen - spared == seen > {tile.image for tile in tiles.for_unet if tile.is_root}

@@ -60,7 +60,7 @@ def test_each_stage_is_a_target_that_stops_there(example, stage):
         MILCAM,
         PSEUDO_LABELS,
         UNET,
-        UNET - {"train_unet"},
+        UNET - {"train_unet", "train_student"},
         EVALUATION | {"map_scores", "count_scores"},
     )
     after = dict(zip(STAGES, [*later, REPORT | {"deliver_masks", "export_model"}], strict=True))[stage]

@@ -3,6 +3,7 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -36,7 +37,7 @@ class Network(nn.Module):
         self.architecture = architecture
         name, levels, width = architecture.encoder, architecture.levels, architecture.width
         own = {PAPER_ENCODER: PaperEncoder, SLIM_ENCODER: SlimEncoder}.get(name)
-        self.encoder = own(width, levels) if own else TimmEncoder(name, levels)
+        self.encoder: Any = own(width, levels) if own else TimmEncoder(name, levels)
         channels = self.encoder.channels
         self.bag_head = nn.Linear(channels[-1], 2)
         if architecture.decoder:

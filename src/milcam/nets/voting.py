@@ -18,12 +18,14 @@ class View(NamedTuple):
     axes: tuple[int, ...]  # that are mirrored
 
 
-THREE_SCALES = (View(1.0, ()), View(0.5, (0, 1)), View(1.414, (0,)))
+THINNEST_HALVED = 3.0  # in pixels. Thinner roots vanish at half size, and that view would vote them out
 
 
-def voted(
-    network: Network, images: Iterable[Pixels], device: Device, views: Sequence[View] = THREE_SCALES
-) -> Iterator[Scores]:
+def three_scales(root_width: float) -> list[View]:
+    return [View(1.0, ()), View(0.5 if root_width >= THINNEST_HALVED else 2.0, (0, 1)), View(1.414, (0,))]
+
+
+def voted(network: Network, images: Iterable[Pixels], device: Device, views: Sequence[View]) -> Iterator[Scores]:
     """Each image's log-odds, in order. No view counts as surer than plain soil is."""
 
     def seen(view: View, images: Iterable[Pixels]) -> Iterator[Scores]:

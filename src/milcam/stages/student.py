@@ -15,7 +15,7 @@ from milcam.nets.checkpoints import Checkpoint
 from milcam.nets.device import Device
 from milcam.nets.network import SLIM_ENCODER, Architecture, Network
 from milcam.nets.training import train
-from milcam.nets.voting import voted
+from milcam.nets.voting import three_scales, voted
 from milcam.nets.windows import Scorer
 from milcam.parallel import progress
 from milcam.settings.stages import Schedule, Student
@@ -30,7 +30,8 @@ def train_student(
     teacher: Network, tiles: Tiles, season: Tiles, settings: Student, seed: int, device: Device, checkpoint: Checkpoint
 ) -> tuple[Network, list[Record]]:
     student = new_student(settings, seed)
-    scored = partial(scored_tiles, partial(voted, teacher, device=device), tiles, season, checkpoint.folder)
+    vote = partial(voted, teacher, device=device, views=three_scales(tiles.root_width))
+    scored = partial(scored_tiles, vote, tiles, season, checkpoint.folder)
     lesson = Imitation(scored, settings, device)
     return student, train(student, lesson, schedule(settings.steps, settings.learning_rate), seed, device, checkpoint)
 
