@@ -3,7 +3,6 @@
 import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
 import torch
 from safetensors import safe_open
@@ -18,6 +17,7 @@ from milcam.nets.slim_unet import SlimEncoder, unfolding_head
 from milcam.settings.stages import Backbone
 
 PAPER_ENCODER, SLIM_ENCODER = "paper", "slim student"
+OWN_ENCODERS: dict[str, type[PaperEncoder | SlimEncoder]] = {PAPER_ENCODER: PaperEncoder, SLIM_ENCODER: SlimEncoder}
 RARE_ROOT_LOGIT = -3.0
 
 
@@ -36,8 +36,10 @@ class Network(nn.Module):
         super().__init__()
         self.architecture = architecture
         name, levels, width = architecture.encoder, architecture.levels, architecture.width
-        own = {PAPER_ENCODER: PaperEncoder, SLIM_ENCODER: SlimEncoder}.get(name)
-        self.encoder: Any = own(width, levels) if own else TimmEncoder(name, levels)
+        own = OWN_ENCODERS.get(name)
+        self.encoder: PaperEncoder | SlimEncoder | TimmEncoder = (
+            own(width, levels) if own else TimmEncoder(name, levels)
+        )
         channels = self.encoder.channels
         self.bag_head = nn.Linear(channels[-1], 2)
         if architecture.decoder:
