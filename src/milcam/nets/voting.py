@@ -18,7 +18,7 @@ class View(NamedTuple):
     axes: tuple[int, ...]  # that are mirrored
 
 
-THINNEST_HALVED = 3.0  # in pixels. Thinner roots vanish at half size, and that view would vote them out
+THINNEST_HALVED = 4.0  # in pixels. Thinner roots fade at half size, and that view would vote them out
 
 
 def three_scales(root_width: float) -> list[View]:
