@@ -154,8 +154,10 @@ def test_quick_keys_meet_the_picture_on_the_screen(sheet, opened):
 
         page.keyboard.press("z")
         ready(page).route("**/picture/*", lambda route: held.append(route))
+        earlier = page.locator("#stage img").get_attribute("src").partition("?")[0]
         press(page, "End", "s", status="still loading")
-        expect(page.locator("#stage img")).to_have_count(0)
+        # The last image's own picture may have been on its way already.
+        expect(page.locator(f'#stage img[src^="{earlier}"]')).to_have_count(0)
         assert labels(sheet) == {name: "root"}
 
 
